@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 NoteKind = Literal[
     "method",  # how the figures were got: no cause for a warning
-    "warning",  # any caveat that no code needs to tell from another
+    "remark",  # what was assumed, chosen or left out, where that puts no figure in doubt
+    "warning",  # a figure is in doubt, for a cause that no code needs to tell from another
     "overloaded",  # the subject falls further behind for as long as jobs come
     "sheds_load",  # the subject is offered more than it can serve, and loses the rest
     "unfinished",  # jobs were still there when the run ended
@@ -29,8 +30,8 @@ class Note(str):
 
     @property
     def is_warning(self) -> bool:
-        """Whether it belongs beside the answer, and not with the method."""
-        return self.kind != "method"
+        """Whether it puts a figure in doubt."""
+        return self.kind not in ("method", "remark")
 
     @property
     def is_overload(self) -> bool:

@@ -1,4 +1,4 @@
-"""Times of day, which become moments of the run by counting from `run.clock`."""
+"""Times of day, which count from `run.clock`, and days of the week, of which Monday is 0."""
 
 from __future__ import annotations
 
@@ -6,11 +6,16 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from sojourn.errors import InputError
+from sojourn.errors import InputError, shorten
 
 DAY = 86400
 WEEKDAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
 SHORT_WEEKDAYS = tuple(name[:3] for name in WEEKDAYS)
+_GROUPS_OF_DAYS = {
+    r"week ?days?|work(ing)? ?days?": "mon-fri",
+    r"week-?ends?": "sat-sun",
+    r"daily|(every|all|any)( ?(days?|week))?|7 days": "mon-sun",
+}
 TIME_OF_DAY = (
     r"(?i:(?:day +(?P<day>[0-9]{1,6}) +)?(?P<hour>[0-9]{1,2})(?=:| *[ap]\.?m)"
     r"(?::(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2}(?:\.[0-9]{1,9})?))?)?"
@@ -127,3 +132,60 @@ class Clock:
             )
         self.require_order(at, starts, may_tie=False)
         return (values, starts) if starts[0] == 0 else ([values[-1], *values], [0.0, *starts])
+
+
+def weekday_named(word: str, fewest_letters: int = 2) -> int | None:
+    """From any start of its name that no other day shares, such as Tu, Thurs. or Mondays.
+
+    One letter will do only where a day is known to be meant: in a column, F may be anything.
+    """
+    word = word.strip(" .").casefold()
+    for start in (word, word.removesuffix("s") if len(word) > 3 else word):
+        found = [day for day, name in enumerate(WEEKDAYS) if name.casefold().startswith(start)]
+        if len(found) == 1 and len(start) >= fewest_letters:
+            return found[0]
+    return None
+
+
+def read_weekdays(written: str) -> frozenset[int]:
+    """From `Mon-Fri`, `Sat & Sun`, `Fri to Mon` or `weekdays`."""
+    text, days = written.casefold(), set[int]()
+    for group, span in _GROUPS_OF_DAYS.items():
+        text = re.sub(rf"\b({group})\b", span, text)
+    text = re.sub(r"\s*(\.\.+|[-–—]|\b(to|through|thru)\b)\s*", "-", text)
+    for span in filter(None, re.split(r"(?:[\s,;/&+|]|\band\b|\bonly\b)+", text)):
+        ends = [day for end in span.split("-") if (day := weekday_named(end, 1)) is not None]
+        if len(ends) != span.count("-") + 1 or len(ends) > 2:
+            days.clear()
+            break
+        days.update((ends[0] + step) % 7 for step in range((ends[-1] - ends[0]) % 7 + 1))
+    if not days:
+        raise InputError(
+            f"'{shorten(written)}' can't be read as days of the week. Write them as Mon-Fri, "
+            "'Sat, Sun' or daily."
+        )
+    return frozenset(days)
+
+
+def start_keys(clock: str | None, first_day: int | None) -> dict[str, str]:
+    """The keys of `run` that say when a model starts, each as a file writes its value."""
+    keys = {"clock": f'"{clock}"'} if clock else {}
+    return keys | ({"first_day": WEEKDAYS[first_day]} if clock and first_day is not None else {})
+
+
+def day_name(day: int, first_day: int | None) -> str:
+    """Of a day of the run, counted from 1: "Tue", or "Tue, day 9" once the name has been used."""
+    if first_day is None:
+        return f"day {day}"
+    return SHORT_WEEKDAYS[(first_day + day - 1) % 7] + f", day {day}" * (day > 7)
+
+
+def with_weekday(label: str, first_day: int | None) -> str:
+    """An interval's label as people read it: "Tue 08:00" for "day 2 08:00"."""
+    if not (found := re.fullmatch(r"day ([0-9]{1,6}) (.*)", label)):
+        return label
+    day, time = int(found[1]), found[2]
+    if first_day is None:
+        return label if day else f"{time} the day before"
+    name, comma, number = day_name(day, first_day).partition(",")
+    return f"{name} {time}{comma}{number}" + ", before day 1" * (not day)

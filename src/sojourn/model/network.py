@@ -33,7 +33,7 @@ from sojourn.model.traits import Theory, Trait
 from sojourn.vocabulary import Vocabulary
 
 FORMAT = 1
-WORDING = "job_word", "server_word", "target_service_level"
+WORDING = "job_word", "server_word", "target_service_level", "first_day"
 
 
 class UnknownNodeError(InputError, LookupError):
@@ -413,6 +413,8 @@ def without_wording(keys: Mapping[str, Any]) -> dict[str, Any]:
         return {k: v for k, v in own.items() if k not in WORDING} if isinstance(own, dict) else own
 
     found: dict[str, Any] = kept(dict(keys))
+    if "run" in found:
+        found["run"] = kept(found["run"])
     if isinstance(stations := found.get("stations"), dict):
         found["stations"] = {name: kept(own) for name, own in stations.items()}
     return found

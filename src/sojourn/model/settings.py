@@ -9,7 +9,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator
 
 from sojourn import limits
-from sojourn.errors import InputError
+from sojourn.errors import InputError, shorten
+from sojourn.model.clock import WEEKDAYS, weekday_named
 from sojourn.model.declarations import AS_WRITTEN, ValueKind, key
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.keys import Amount, Keys, Name, Share, ShareByMetric, one_or_more
@@ -26,6 +27,14 @@ def _time_of_day(given: object) -> str:
     if not re.fullmatch(r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?", text.strip()):
         raise InputError(f"it is '{text}', but it must be a time of day, such as \"08:00\".")
     return text.strip()
+
+
+def _weekday(given: object) -> str:
+    if (day := weekday_named(str(given))) is None:
+        raise InputError(
+            f"it is '{shorten(str(given))}', but it must be a day of the week, such as Monday."
+        )
+    return WEEKDAYS[day]
 
 
 def _percentile(value: float) -> float:
@@ -47,6 +56,7 @@ def _whole(value: object) -> object:
 
 
 Whole = Annotated[int, BeforeValidator(_whole)]
+Weekday = Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 Percentiles = Annotated[
     list[Annotated[float, AfterValidator(_percentile)]],
     BeforeValidator(one_or_more, float | list[float]),
@@ -139,6 +149,11 @@ class RunSettings(Keys):
         form_help="The time of day at which the run starts.",
         example="08:00",
     )
+    first_day: Annotated[Weekday, BeforeValidator(_weekday)] | None = _setting(
+        "The day of the week on which the run starts, such as Monday. It needs clock.",
+        label="Starts on",
+        form_help="The day of the week on which the run starts. Results then name their days.",
+    )
     percentiles: Percentiles | None = _setting(
         "Percentiles to report besides 50, 90, 95 and 99.", max_length=100, example="80, 99.9"
     )
@@ -150,3 +165,8 @@ class RunSettings(Keys):
         label="Most jobs at once",
         form_help="The run stops if the model ever holds more.",
     )
+
+    @property
+    def first_weekday(self) -> int | None:
+        """`first_day` as a number, with Monday as 0."""
+        return None if self.first_day is None else WEEKDAYS.index(self.first_day)

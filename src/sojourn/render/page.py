@@ -184,7 +184,11 @@ class Page:
         return ()
 
     def warnings(self) -> Iterable[str]:
-        """What a reader must know before trusting the answer."""
+        """What puts a figure in doubt."""
+        return ()
+
+    def remarks(self) -> Iterable[str]:
+        """What else is worth knowing beside the answer, such as what was assumed."""
         return ()
 
     def provenance(self) -> Iterable[tuple[str, SheetValue]]:

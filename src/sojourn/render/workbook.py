@@ -175,6 +175,7 @@ def _opening(page: Page) -> Iterator[tuple[str, SheetValue] | None]:
     yield from ((page.kind, page.title), None, ("Answer", page.answer()))
     yield from (("", each) for each in page.findings())
     yield from (("Warning", each) for each in page.warnings())
+    yield from (("Note", each) for each in page.remarks())
 
 
 def workbook_bytes(page: Page, sheets: Iterable[Sheet]) -> bytes:

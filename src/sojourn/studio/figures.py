@@ -58,7 +58,7 @@ def page_data(page: StudyPage[Any], baseline: Baseline | None = None) -> dict[st
         "answer": page.answer(),
         "finding": next(iter(page.findings()), ""),
         "warnings": page.warnings(),
-        "notes": page.method_notes(),
+        "notes": [*page.remarks(), *page.method_notes()],
         "facts": full_cell(facts[0]).text if facts else "",
         "tables": [_table(table, page.units, baseline) for table in tables],
         "seed": str(page.record.seed),

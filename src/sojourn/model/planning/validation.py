@@ -221,6 +221,11 @@ def _check_names(network: Network) -> None:
         raise InputError(
             f"a clock needs time_unit to be {listing(TIME_UNITS, 'or')}.", ("run", "clock")
         )
+    if network.run.first_day is not None and network.run.clock is None:
+        raise InputError(
+            'a first day needs the time of day at which the run starts, such as clock: "00:00".',
+            ("run", "first_day"),
+        )
 
 
 def _check_copy_names(parts: Parts) -> None:

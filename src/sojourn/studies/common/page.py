@@ -41,9 +41,12 @@ class StudyPage(Page, Generic[R]):
     def warnings(self) -> list[str]:
         return [note for note in self.record.notes if note.is_warning]
 
+    def remarks(self) -> list[str]:
+        return [note for note in self.record.notes if note.kind == "remark"]
+
     def method_notes(self) -> list[str]:
         """The notes that say how the figures were got, and are no cause for a warning."""
-        return [note for note in self.record.notes if not note.is_warning]
+        return [note for note in self.record.notes if note.kind == "method"]
 
     def provenance(self) -> Iterator[tuple[str, SheetValue]]:
         record = self.record

@@ -17,6 +17,7 @@ from sojourn.formats.model_file import FilePath, as_path, data_text, from_text, 
 from sojourn.formats.output_kinds import REPORT, WORKBOOK
 from sojourn.io.files import write_bytes
 from sojourn.io.outputs import writing
+from sojourn.model.clock import weekday_named, with_weekday
 from sojourn.model.network import Network
 from sojourn.render import require_html, require_xlsx
 from sojourn.render.page import Page
@@ -121,6 +122,17 @@ class Record(Noted):
     def words(self) -> Vocabulary:
         """What the model calls its jobs and servers."""
         return Vocabulary.of(self.stored_model.given)
+
+    @property
+    def first_weekday(self) -> int | None:
+        """The day of the week on which the model starts, with Monday as 0, if it says."""
+        if isinstance(given := self.stored_model.given, Network):
+            return given.run.first_weekday
+        return weekday_named(str(self.stored_model.section("run").get("first_day")))
+
+    def moment(self, label: str) -> str:
+        """An interval's label as pages show it: with its day of the week, if that is known."""
+        return with_weekday(label, self.first_weekday)
 
     def data(self) -> dict[str, Any]:
         """Everything, as `--json` prints it."""

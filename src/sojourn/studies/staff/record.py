@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, computed_field, model_validator
 
+from sojourn.model.clock import WEEKDAYS
+from sojourn.model.settings import Weekday
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.record import Proposal, StoredModel
 from sojourn.studies.common.stored import Count, Estimates, Number, Share, Size, require_same_length
@@ -16,8 +18,6 @@ from sojourn.studies.staff.timetables.resource import Resource
 
 if TYPE_CHECKING:
     import pandas
-
-Weekday = Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 
 
 @dataclass(frozen=True)
@@ -165,6 +165,10 @@ class Staffing(Decision):
     def units(self) -> dict[str, str]:
         """The unit of each figure that the intervals or the whole day have."""
         return self.units_of([*self.addresses, *self.whole_day])
+
+    @property
+    def first_weekday(self) -> int | None:
+        return WEEKDAYS.index(self.first_day) if self.first_day else super().first_weekday
 
     @property
     def addresses(self) -> list[Address]:

@@ -11,6 +11,7 @@ from sojourn.errors import listing
 from sojourn.model.distributions.base import Floats
 from sojourn.model.idle_changes import parameters_in_use
 from sojourn.model.network import Network
+from sojourn.model.settings import Weekday
 from sojourn.notes import Note
 from sojourn.runner.periods import period_label
 from sojourn.statistics.intervals import Estimate
@@ -26,7 +27,6 @@ from sojourn.studies.staff.record import (
     StaffedInterval,
     Staffing,
     TeamTimetable,
-    Weekday,
 )
 from sojourn.studies.staff.shifts.menu import MenuMaker, ShiftChoice
 from sojourn.studies.staff.shifts.patterns import Dates

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from sojourn.errors import plain
-from sojourn.model.clock import WEEKDAYS
+from sojourn.model.clock import SHORT_WEEKDAYS
 from sojourn.model.expressions.scope import TIME_UNITS
+from sojourn.render.sheets import day_and_time
 from sojourn.statistics.digits import figure
 from sojourn.studies.staff.record import ShiftCount, Staffing
-from sojourn.studies.staff.shifts.weekdays import weekday_in_label, with_weekday
 from sojourn.vocabulary import SERVER, Vocabulary
 
 
@@ -51,18 +51,15 @@ def span_text(staffing: Staffing, time: float) -> str:
     return f"{plain(time)} {unit}".rstrip()
 
 
-def _first_day(staffing: Staffing) -> int | None:
-    return None if staffing.first_day is None else WEEKDAYS.index(staffing.first_day)
-
-
 def weekday_of(staffing: Staffing, label: str) -> str | None:
     """Such as "Tue" for "day 2 08:00", if the staffing knows its days of the week."""
-    return weekday_in_label(label, _first_day(staffing))
+    day, first = day_and_time(label)[0], staffing.first_weekday
+    return None if day is None or first is None else SHORT_WEEKDAYS[(first + day - 1) % 7]
 
 
 def moment_text(staffing: Staffing, label: str) -> str:
     """A label with its day of the week, if that is known."""
-    return with_weekday(label, _first_day(staffing))
+    return staffing.moment(label)
 
 
 def is_longer_than_a_day(staffing: Staffing) -> bool:

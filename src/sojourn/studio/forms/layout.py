@@ -10,7 +10,7 @@ FIRST = {
     "Station": ["servers", "service", "to"],
     "Join": ["needs", "to"],
     "Network": ["name", "time_unit", "parameters", "run"],
-    "RunSettings": ["clock", "until", "replications"],
+    "RunSettings": ["clock", "first_day", "until", "replications"],
     "JobClass": ["priority"],
     "Server": ["count", "classes"],
     "Visit": ["service"],
