@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from sojourn.errors import InputError, shorten
+from sojourn.errors import InputError, SojournError, listing, plain, shorten
 
 LONGEST_WORD = 40
 # The first ending that fits is replaced.
@@ -25,7 +25,7 @@ _PLURALS = [
     (r"$", "s"),
 ]
 _TAKES_AN = re.compile(r"[AEFHILMNORSX](?![a-z])|(?i:hour|(?!u[^aeiou][aeiou]|eu|one)[aeiou])")
-_OURS = re.compile(r"(?<![\w{.\-])(?:([Aa]) )?([Jj]ob|[Ss]erver)(s?)(?![\w}])")
+_OURS = re.compile(r"(?<![\w{.\-])(?:([Aa]) )?([Jj]ob|[Ss]erver)(s?)(?![\w}=]|\.[\w{])")
 
 
 class Noun(NamedTuple):
@@ -67,6 +67,47 @@ def with_article(word: str) -> str:
     return f"{'an' if _TAKES_AN.match(word) else 'a'} {word}"
 
 
+class Sentence(str):
+    """One of Sojourn's sentences, for code that doesn't know the model's words.
+
+    It is text in the plain words, which `Vocabulary.retell` can say again. As with `say`, whatever
+    a user wrote comes in as a value. An f-string would flatten it, so a longer one takes it as a
+    value, or is made with `+`. `at` is the station whose servers are meant.
+    """
+
+    template: str
+    values: tuple[object, ...]
+    at: str | None
+
+    def __new__(cls, template: str, /, *values: object, at: str | None = None) -> Sentence:
+        kept = tuple(own if isinstance(own, str | int | float) else str(own) for own in values)
+        sentence = super().__new__(cls, template.format(*kept))
+        sentence.template, sentence.values, sentence.at = template, kept, at
+        return sentence
+
+    @classmethod
+    def listing(cls, items: Iterable[str], most: int = 8) -> Sentence:
+        """As `listing` joins them."""
+        values = list(items)
+        return cls(listing(["{}"] * len(values), most=most), *values)
+
+    def __add__(self, other: str) -> Sentence:
+        return Sentence("{}{}", self, other)
+
+    def __radd__(self, other: str) -> Sentence:
+        return Sentence("{}{}", other, self)
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.template, *self.values
+
+
+class ModelTime(str):
+    """A time in a sentence. It gains the model's unit when the sentence is retold."""
+
+    def __new__(cls, time: float | str, digits: int = 6) -> ModelTime:
+        return super().__new__(cls, time if isinstance(time, str) else plain(time, digits))
+
+
 def _given(keys: Any, key: str, otherwise: Noun) -> Noun:
     """A saved result, or a model that is being edited, may hold anything."""
     if isinstance(text := _key(keys, key), str):
@@ -86,6 +127,7 @@ class Vocabulary:
     job: Noun = JOB
     server: Noun = SERVER
     stations: Mapping[str, Noun] = field(default_factory=dict, compare=False)
+    time_unit: str | None = None
 
     @classmethod
     def of(cls, model: Any) -> Vocabulary:
@@ -94,7 +136,9 @@ class Vocabulary:
         pairs = section.items() if isinstance(section, Mapping) else ()
         stations = {str(name): _given(keys, "server_word", usual) for name, keys in pairs}
         shared, *others = set(stations.values()) or {usual}
-        return cls(_given(model, "job_word", JOB), SERVER if others else shared, stations)
+        job, unit = _given(model, "job_word", JOB), _key(model, "time_unit")
+        server = SERVER if others else shared
+        return cls(job, server, stations, unit if isinstance(unit, str) else None)
 
     def at(self, subject: str | None) -> Vocabulary:
         """For a station, or a class, copy or named server of one. A pool has "servers"."""
@@ -111,7 +155,20 @@ class Vocabulary:
         It is then formatted. Whatever a user wrote, such as a name, must come in as a value, so
         that it is never reworded: `say("No job reaches {}.", station)`.
         """
-        return _OURS.sub(self._reworded, sentence).format(*values, **named)
+        return _OURS.sub(self._reworded, sentence).format(*map(self.retell, values), **named)
+
+    def retell(self, text: Any) -> Any:
+        """A `Sentence` in the model's words. Anything else stays as it is."""
+        if isinstance(text, ModelTime) and self.time_unit:
+            return f"{text} {self.time_unit}{'s' * (self.time_unit == 'day' and text != '1')}"
+        if isinstance(text, Sentence):
+            return self.at(text.at).say(text.template, *text.values)
+        return text
+
+    def reword(self, error: SojournError) -> None:
+        """Retells an error's cause, for the station that its path leads to."""
+        is_local = error.path[:1] == ("stations",) and len(error.path) > 1
+        error.cause = self.at(str(error.path[1]) if is_local else None).retell(error.cause)
 
     def _reworded(self, found: re.Match[str]) -> str:
         article, ours, is_plural = found.groups()

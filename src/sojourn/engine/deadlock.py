@@ -20,7 +20,8 @@ from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.engine.outlook import Outlook
 from sojourn.engine.prospects import pools_kept_from
 from sojourn.engine.starvation import Starvation
-from sojourn.errors import NoAnswerError, listing, plain
+from sojourn.errors import NoAnswerError
+from sojourn.vocabulary import ModelTime, Sentence
 
 
 class StuckJobs:
@@ -169,10 +170,16 @@ def check_for_deadlock(
         for name in stuck_jobs.waits_for(job)
     }
     if waits:
-        story = listing(
-            f"a job at {place} waits for {wanted}" for place, wanted in waits if place != wanted
+        story = Sentence.listing(
+            Sentence("a job at {} waits for {}", place, wanted)
+            for place, wanted in waits
+            if place != wanted
         )
         raise NoAnswerError(
-            f"deadlock by time {plain(system.now / scale)}: {story}, and none of them can move. "
-            "Add room or units, or let one of the stations drop jobs."
+            Sentence(
+                "deadlock by time {}: {}, and none of them can move. Add room or units, or let "
+                "one of the stations drop jobs.",
+                ModelTime(system.now / scale),
+                story,
+            )
         )

@@ -28,6 +28,7 @@ from sojourn.engine.views import (
 from sojourn.errors import InputError, KeyPath, shorten, suggest
 from sojourn.model.network import UnknownNodeError
 from sojourn.model.planning.plan import Parts, StationPlan
+from sojourn.vocabulary import Sentence
 
 
 class Focus(NamedTuple):
@@ -123,7 +124,7 @@ class NodeView:
 
     def _read_station(self, field: str) -> float:
         if not isinstance(self._network._parts.nodes[self._places[0].group], StationPlan):
-            raise InputError(f"{self.name} is no station, so it has no servers.")
+            raise InputError(Sentence("{} is no station, so it has no servers.", self.name))
         self._network._note(*self._places)
         count = self._read(field)
         return int(count) if count.is_integer() else count

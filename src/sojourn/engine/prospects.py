@@ -18,6 +18,7 @@ from sojourn.engine.kernel.stations.servers import TeamState
 from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.engine.outlook import Outlook, is_paused
+from sojourn.vocabulary import Sentence
 
 
 def may_resume(place: Place, outlook: Outlook) -> bool:
@@ -182,8 +183,12 @@ def pools_kept_from(
                 short.append(pool.name)
             elif pool in barred and pools_kept_from(_needs_of(barred[pool]), held, outlook):
                 ahead = barred[pool]
-                who = f"a job at {ahead.terms.place.name}" if isinstance(ahead, Job) else "a repair"
-                short.append(f"{pool.name} behind {who} that it may not overtake")
+                who = (
+                    Sentence("a job at {}", ahead.terms.place.name)
+                    if isinstance(ahead, Job)
+                    else "a repair"
+                )
+                short.append(Sentence("{} behind {} that it may not overtake", pool.name, who))
         if not short and all(own.units <= outlook.most_units(own.pool) for own in option.shares):
             return []
         names += short

@@ -30,6 +30,7 @@ from sojourn.engine.kernel.stations.sharing import Departure, SharedStation
 from sojourn.engine.kernel.stations.shifts import ShiftChange, TeamShifts
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.errors import InputError, shorten
+from sojourn.vocabulary import Sentence
 
 # Kinds of happening: those told of a source, those whose detail is a time, and those that a batch's
 # first job stands for.
@@ -217,7 +218,9 @@ def attributes_of(label: str, system: SystemState) -> dict[str, Any]:
     for job in system.jobs:
         if job.alive and job.number and job_label(job) == label:
             return dict(job.attributes or {})
-    raise InputError(f'no job in the system is called {shorten(repr(label))}. Name one as in "#5".')
+    raise InputError(
+        Sentence('no job in the system is called {}. Name one as in "#5".', shorten(repr(label)))
+    )
 
 
 class Recorder:

@@ -14,6 +14,7 @@ from sojourn.engine.prospects import may_resume
 from sojourn.errors import KeyPath, NoAnswerError, listing, plain
 from sojourn.model.expressions.live.terms import Reads
 from sojourn.model.planning.rules import Rule
+from sojourn.vocabulary import ModelTime, Sentence
 
 MOST_EVENTS_AT_ONE_TIME = 5_000_000  # besides 20 for each job alive
 MOST_EVENTS_WITHOUT_PROGRESS = 100_000_000
@@ -89,20 +90,28 @@ class Watchdog:
         for own in jobs:
             if own.terms.setup is not None and own.spoilt_setups >= MANY_RESTARTS:
                 raise NoAnswerError(
-                    f"a job at {own.terms.place.name} never finishes: its set-up has been "
-                    f"interrupted {own.spoilt_setups:,} times in a row by time "
-                    f"{plain(self.system.now / self.scale)}, and starts again each time. "
-                    "Shorten the set-up, or leave it longer between interruptions."
+                    Sentence(
+                        "a job at {} never finishes: its set-up has been interrupted {:,} times "
+                        "in a row by time {}, and starts again each time. Shorten the set-up, or "
+                        "leave it longer between interruptions.",
+                        own.terms.place.name,
+                        own.spoilt_setups,
+                        ModelTime(self.system.now / self.scale),
+                    )
                 )
         job = max(jobs, key=Job.times_restarted, default=None)
         if job is not None and job.target is None and job.times_restarted() >= MANY_RESTARTS:
-            needs = f", of {plain(job.work / self.scale)}," if job.work > 0 else ""
+            needs = Sentence(", of {},", ModelTime(job.work / self.scale)) if job.work > 0 else ""
             raise NoAnswerError(
-                f"a job at {job.terms.place.name} never finishes: "
-                f"its service{needs} has been interrupted and had to "
-                f"restart {job.times_restarted():,} times by time "
-                f"{plain(self.system.now / self.scale)}. "
-                "Let interrupted jobs resume, or leave them longer between interruptions."
+                Sentence(
+                    "a job at {} never finishes: its service{} has been interrupted and had to "
+                    "restart {:,} times by time {}. Let interrupted jobs resume, or leave them "
+                    "longer between interruptions.",
+                    job.terms.place.name,
+                    needs,
+                    job.times_restarted(),
+                    ModelTime(self.system.now / self.scale),
+                )
             )
 
     def standstill(self) -> NoAnswerError:
@@ -114,12 +123,15 @@ class Watchdog:
         )
         jobs = (job for job in self.system.jobs if job.alive and job.timeout is not None)
         retries = any(job.timeout.position >= 0 for job in jobs)
-        cure = "Limit their retries with job.visits" if retries else "Give them a way to"
+        cure = "Limit their retries with job.visits" if retries else "Give them a way to move on"
         return NoAnswerError(
-            "the run is getting no nearer its end: "
-            f"by time {plain(self.system.now / self.scale)}, jobs at {crowded} "
-            "have long been unable to start, finish or leave. "
-            f"{cure}, or give the run an until."
+            Sentence(
+                "the run is getting no nearer its end: by time {}, jobs at {} have long been "
+                "unable to start, finish or leave. {}, or give the run an until.",
+                ModelTime(self.system.now / self.scale),
+                crowded,
+                cure,
+            )
         )
 
     def check_times_of(self, rule: Rule, shortest: float) -> None:
@@ -149,12 +161,20 @@ class Watchdog:
         fullest = max(self.places, key=lambda place: place.occupied)
         orphans = sum(job.is_orphan for job in self.system.jobs)
         left = (
-            f" Of all those, {orphans:,} are work left by jobs that timed out." if orphans else ""
+            Sentence(" Of all those, {:,} are work left by jobs that timed out.", orphans)
+            if orphans
+            else ""
         )
         return NoAnswerError(
-            f"{self.system.max_jobs:,} jobs are alive at time "
-            f"{plain(self.system.now / self.scale)}, which is the limit, "
-            f"and {fullest.occupied:,} of them are at {fullest.name}: "
-            "they come faster than they leave. Add servers or "
-            "a capacity there, shorten the run, or raise run.max_jobs." + left
+            Sentence(
+                "{:,} jobs are alive at time {}, which is the limit, and {:,} of them are at {}: "
+                "they come faster than they leave. Add servers or a capacity there, shorten the "
+                "run, or raise run.max_jobs.",
+                self.system.max_jobs,
+                ModelTime(self.system.now / self.scale),
+                fullest.occupied,
+                fullest.name,
+                at=fullest.name,
+            )
+            + left
         )

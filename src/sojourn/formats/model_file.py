@@ -65,7 +65,7 @@ def _from_jmt(content: bytes, name: str, folder: Path) -> Network:
 
 
 def _network(data: dict[str, Any], origin: Origin) -> Network:
-    with origin.locating():
+    with origin.locating(data):
         # The format comes first, because a newer file is likely to have keys that would only
         # confuse the message.
         Network(format=data.get("format"))

@@ -16,6 +16,7 @@ from sojourn.model.idle_changes import require_effect
 from sojourn.model.keys import Keys
 from sojourn.model.network import Network
 from sojourn.model.settings import RunSettings
+from sojourn.vocabulary import Sentence
 
 NAMED_SECTIONS = ("sources", "stations", "joins", "classes")
 
@@ -48,7 +49,7 @@ def changed(network: Network, changes: Mapping[Any, Any], *, must_matter: bool =
     twin = network.model_copy()
     twin._origin = replace(network.origin, lines=_lines_without(network.origin.lines, paths))
     variant = twin.copy_with(data)
-    with variant.origin.locating():
+    with variant.locating():
         require_effect(variant, paths if must_matter else ())
     return variant
 
@@ -93,8 +94,8 @@ def _as_mapping(holder: dict[Any, Any], path: KeyPath) -> Any:
         return value
     if path[2:3] == ("servers",) and path[4:] == ("classes",):
         if value is None:
-            cause = "the server lists no classes, so one skill would become its only one."
-            raise InputError(f"{cause} List its classes first.", path)
+            cause = Sentence("the server lists no classes, so one skill would become its only one.")
+            raise InputError(cause + " List its classes first.", path)
         return {name: {} for name in ([value] if isinstance(value, str) else value)}
     if value is None or kind is None:
         return {}

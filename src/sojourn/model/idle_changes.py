@@ -16,6 +16,7 @@ from sojourn.model.planning.flow import State
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.plan import NO_STEP
 from sojourn.model.planning.validation import holds_functions, validate
+from sojourn.vocabulary import Sentence
 
 
 def _names_in(data: object) -> set[str]:
@@ -80,9 +81,9 @@ def require_effect(network: Network, paths: Iterable[KeyPath]) -> None:
         if is_overridable and (
             winner := _overridden_by(network, str(path[1]), str(path[2]), states)
         ):
-            cause = (
-                f"it is overridden for every job, so changing it has no effect. Change {winner} "
-                "instead."
+            cause = Sentence(
+                "it is overridden for every job, so changing it has no effect. Change {} instead.",
+                winner,
             )
             raise InputError(cause, path[:3])
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
@@ -50,11 +50,16 @@ class Origin:
     root: Path | None = None  # if given, no data file outside this folder is read
 
     @contextmanager
-    def locating(self) -> Iterator[None]:
-        """Gives an error raised inside it the file, and the nearest line that its path has."""
+    def locating(self, model: Any = None) -> Iterator[None]:
+        """Gives an error raised inside it the file, and the nearest line that its path has.
+
+        It is also put in the words of `model`, which is a network or its keys.
+        """
         try:
             yield
         except SojournError as error:
+            if model is not None:
+                Vocabulary.of(model).reword(error)
             if error.file is None:
                 known = (error.path[:length] for length in range(len(error.path), 0, -1))
                 error.file = self.file
@@ -240,6 +245,10 @@ class Network(Keys):
         """The file that it was read from, if any."""
         return self._origin
 
+    def locating(self) -> AbstractContextManager[None]:
+        """Gives an error raised inside it this model's file, line and words."""
+        return self._origin.locating(self)
+
     def context(self) -> Context:
         """What its expressions can refer to: its names, the time unit, the clock and files."""
         parameters = {}
@@ -379,7 +388,7 @@ class Network(Keys):
 
     def copy_with(self, data: Mapping[str, Any]) -> Network:
         """A network made from these keys, with this one's data files and line numbers."""
-        with self._origin.locating():
+        with self._origin.locating(data):
             network = Network(**data)
         network._origin = self._origin
         network._order = list(self._order)

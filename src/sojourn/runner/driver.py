@@ -115,7 +115,7 @@ class Driver:
     def _about(self, place: int) -> Iterator[Plan]:
         """Errors inside the block get this plan's scenario, file and line."""
         plan = self._plans[place]
-        with in_scenario(self._names[place]), plan.network.origin.locating():
+        with in_scenario(self._names[place]), plan.network.locating():
             yield plan
 
     def _pilots(self) -> list[Pilot]:

@@ -55,7 +55,7 @@ class Experiment:
     def _runner(self) -> Iterator[BatchRunner]:
         """It is taken out while in use, so no other thread gets it, nor anyone after a failure."""
         runner = _idle_runner.pop(self, None) or BatchRunner(self.scaled, self.seed, self.noise)
-        with self.plan.network.origin.locating():
+        with self.plan.network.locating():
             yield runner
         _idle_runner.clear()
         _idle_runner[self] = runner

@@ -17,7 +17,7 @@ def in_scenario(name: str | None, line: int | None = None) -> Iterator[None]:
         yield
     except SojournError as error:
         if name is not None and not isinstance(error, ExecutionError):
-            error.cause = f"in scenario '{shorten(name)}', {error.cause}"
+            error.cause = f"in scenario '{shorten(name)}', " + error.cause
             error.line = error.line or line
         raise
 

@@ -53,8 +53,11 @@ def remarks(estimator: Estimator, has_every_interval: bool = False) -> Iterator[
         subject.name for subject in subjects if subject.role == "assembly" and not subject.job_class
     ]:
         yield Note(
-            f"At {listing(assemblies, most=4)} each part counts as a job, but throughput counts "
-            "whole kits. The system's times are those of each kit's oldest part.",
+            say(
+                "At {} jobs are counted one by one, but throughput counts whole kits. The "
+                "system's times are those of the oldest job in each kit.",
+                listing(assemblies, most=4),
+            ),
             "method",
         )
     if not totals.span.any() and plan.horizon.warmup > 0:

@@ -11,6 +11,7 @@ from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.station_parts import BreakdownPlan
 from sojourn.theory.moments import exponential_time, moment
+from sojourn.vocabulary import Sentence
 
 MOST_TERMS = 3e7  # machines squared, times stations
 
@@ -52,19 +53,21 @@ def obstacle(flow: Flow, pool: str, is_always_busy: bool = False) -> str | None:
     """What keeps this crew and its servers from being the machine-repair model, if anything."""
     stops = crew_stops(flow, pool)
     if not only_repairs(flow, pool):
-        return "a crew that changes in size, serves jobs too, or is not taken one unit at a time"
+        return Sentence(
+            "a crew that changes in size, serves jobs too, or is not taken one unit at a time"
+        )
     for station, stop in stops:
         if station.breakdowns[1:] or stop.every or stop.job == "finish":
-            return "planned stops, stops that wait for the job, or several kinds of stop"
+            return Sentence("planned stops, stops that wait for the job, or several kinds of stop")
         if not all(isinstance(team.count, float) for team in station.teams):
-            return "servers that follow a timetable"
+            return Sentence("servers that follow a timetable")
         if repair_per_uptime(stop) is None or (stop.clock == "busy" and not is_always_busy):
             return "an uptime or a repair with no known mean"
     kinds = {(exponential_time(stop.repair), stop.priority) for _, stop in stops}
     if len(kinds) > 1 or not all(mean for mean, _ in kinds):
         return "a crew unless all its repairs have the same exponential time and priority"
     if sum(machines(station) for station, _ in stops) ** 2 * len(stops) > MOST_TERMS:
-        return "so many servers for one crew"
+        return Sentence("so many servers for one crew")
     return None
 
 

@@ -30,12 +30,13 @@ from sojourn.engine.kernel.rules.job_operands import SlotOperand
 from sojourn.engine.kernel.rules.visits import JobDraw
 from sojourn.engine.live import Focus, NetworkView
 from sojourn.engine.views import Unreadable
-from sojourn.errors import InputError, KeyPath, plain, shorten
+from sojourn.errors import InputError, KeyPath, shorten
 from sojourn.model.distributions.user_defined import name_of, required_arguments
 from sojourn.model.expressions.live.terms import Draw, Reads
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import Parts
 from sojourn.model.planning.rules import Assignment, Rule
+from sojourn.vocabulary import ModelTime, Sentence
 
 Fault = Callable[[str, Job | None], InputError]
 
@@ -221,5 +222,7 @@ def _as_number(value: object) -> float:
 def _fault(
     system: SystemState, scale: float, path: KeyPath, cause: str, job: Job | None
 ) -> InputError:
-    whom = "" if job is None else f", for job {job_label(job)}"
-    return InputError(f"at time {plain(system.now / scale, 10)}{whom}, {cause}", path)
+    whom = "" if job is None else Sentence(", for job {}", job_label(job))
+    return InputError(
+        Sentence("at time {}{}, {}", ModelTime(system.now / scale, 10), whom, cause), path
+    )

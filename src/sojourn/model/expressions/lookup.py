@@ -17,6 +17,7 @@ from sojourn.model.expressions.live.places import refuse_as_live
 from sojourn.model.expressions.live.readings import JOB_FIELDS, MetricReading, Now, Variable
 from sojourn.model.expressions.live.terms import Reads, Term
 from sojourn.model.expressions.values import Value
+from sojourn.vocabulary import Sentence
 
 EXTREMES: dict[str, Callable[[list[float]], float]] = {"min": min, "max": max}
 OF_ONE_NUMBER = ("abs", "floor", "exp", "log")
@@ -83,7 +84,7 @@ class Lookup(NamedTuple):
             if self._reads_metrics:
                 cure = "Write a metric with whose it is, as in Desk.wait or system.response."
             elif self.is_live and name in JOB_FIELDS:
-                cure = f"For the job's own, write job.{name}."
+                cure = Sentence("For the job's own, write job.{}.", name)
             elif self.is_live and name in ("t", "time", "clock", "Now"):
                 cure = "For the clock, write now."
         if cure is None:
@@ -91,7 +92,7 @@ class Lookup(NamedTuple):
                 suggest(name, known) if known else "Give a number, or define it under parameters."
             )
         kinds = "a parameter or a variable" if variables else "a parameter"
-        return InputError(f"'{shorten(name)}' is not {kinds}. {cure}")
+        return InputError(Sentence("'{}' is not {}. {}", shorten(name), kinds, cure))
 
     def reference(self, node: tree.Reference) -> Term:
         """A name with a dot, such as job.size or Desk.waiting."""

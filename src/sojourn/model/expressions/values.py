@@ -54,7 +54,7 @@ def describe(value: Value) -> str:
         Timetable: "a timetable",
         str: "text",
         TimeOfDay: "a time of day",
-        JobFunction: "a function of the job",
+        JobFunction: "a Python function",
         Term: "something that changes during the run",
     }
     return next((words for kind, words in kinds.items() if isinstance(value, kind)), "a list")

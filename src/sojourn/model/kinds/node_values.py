@@ -17,6 +17,7 @@ from sojourn.model.kinds import rule_kinds
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.station_groups import Server
 from sojourn.model.traits import Trait
+from sojourn.vocabulary import Sentence
 
 
 def arriving(rate: Any) -> Trait:
@@ -34,7 +35,7 @@ def preempting(work: Resumption) -> Trait:
 def _server(entry: object) -> Any:
     if entry is None or isinstance(entry, Mapping | Server):
         return keys.group_of(Server, {} if entry is None else entry)
-    raise InputError("a named server takes keys, as in {count: 3} or {service: 5}.")
+    raise InputError(Sentence("a named server takes keys, as in {{count: 3}} or {{service: 5}}."))
 
 
 def servers(value: object) -> Any:
@@ -42,7 +43,7 @@ def servers(value: object) -> Any:
     if not isinstance(value, Mapping):
         return keys.amount(value)
     if not value:
-        raise InputError("it names no servers. Give a number, or at least one name.")
+        raise InputError(Sentence("it names no servers. Give a number, or at least one name."))
     return keys.keyed(value, keys.name, _server)
 
 

@@ -22,6 +22,7 @@ from sojourn.model.planning import rules
 from sojourn.model.planning.key_reader import Input, Reader, python_function
 from sojourn.model.planning.rules import Assignment, Rule
 from sojourn.model.timetable import Timetable
+from sojourn.vocabulary import Sentence
 
 PICKS = ("first", "random", "longest_idle")
 
@@ -64,12 +65,14 @@ def _assignments(allowed: Reads) -> ValueKind:
         if name == target:
             is_near = name in read.names.variables or nearest(name, read.names.variables)
             if not is_near and allowed & rules.THE_JOB:
-                cure = f"For the job's own attribute, write job.{shorten(name)}."
+                cure = Sentence("For the job's own attribute, write job.{}.", shorten(name))
                 cause = f"there is no variable '{shorten(name)}'. Declare it under variables."
-                raise read.refusal(f"{cause} {cure}", key, target)
+                raise read.refusal(Sentence("{} {}", cause, cure), key, target)
             read.known(name, read.names.variables, "variable", key, target)
         elif not allowed & rules.THE_JOB:
-            raise read.refusal("a control has no job, so it can set only variables.", key, target)
+            raise read.refusal(
+                Sentence("a control has no job, so it can set only variables."), key, target
+            )
         else:
             _require_attribute_name(read, name, JOB_FIELDS, key, target)
         return Assignment(name, name != target, read.live(written, key, target, allowed=allowed))
@@ -147,7 +150,9 @@ def _likenesses(read: Reader, written: Any, key: str) -> list[Rule]:
             continue
         found.append(rule := read.live(each, key, place, allowed=rules.GROUPING_JOBS))
         if isinstance(rule.term, Folded):
-            cause = "it is the same for every job. Give what may differ, such as job.class."
+            cause = Sentence(
+                "it is the same for every job. Give what may differ, such as job.class."
+            )
             raise read.refusal(cause, key, place)
     return found
 

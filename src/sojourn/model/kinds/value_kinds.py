@@ -31,6 +31,7 @@ from sojourn.model.planning.routing import BranchPlan, Choice, Routing
 from sojourn.model.planning.station_parts import Supply
 from sojourn.model.timetable import Timetable, most
 from sojourn.model.traits import Trait
+from sojourn.vocabulary import Sentence
 
 # Each rule's name, and the arguments that it takes.
 CHOICES = {
@@ -55,7 +56,7 @@ def above_zero(measure: Measure | None, cure: str) -> ValueKind:
 
     def positive(read: Reader, written: Any, key: str) -> float:
         if (value := read.number(written, key)) == 0:
-            raise read.refusal(f"it is 0, but it must be more than that. {cure}", key)
+            raise read.refusal("it is 0, but it must be more than that. " + cure, key)
         return value
 
     return ValueKind(positive, measure)
@@ -129,7 +130,9 @@ def _assembly(read: Reader, written: Any, key: str) -> dict[str, int]:
     if not counts:
         raise read.refusal("it is empty. Give a count for each class, as in {wheel: 2}.", key)
     if sum(counts.values()) > limits.SPLIT_PARTS:
-        raise read.refusal(f"an assembly can take at most {limits.SPLIT_PARTS:,} jobs.", key)
+        raise read.refusal(
+            Sentence("an assembly can take at most {:,} jobs.", limits.SPLIT_PARTS), key
+        )
     return counts
 
 
@@ -146,14 +149,16 @@ def _room_by_class(read: Reader, written: Any, key: str) -> float | dict[str, fl
 def _part_count(read: Reader, written: Any, key: str) -> float:
     parts = read.count(written, key)
     if parts > limits.SPLIT_PARTS:
-        raise read.refusal(f"a job can be split into at most {limits.SPLIT_PARTS:,} parts.", key)
+        raise read.refusal(
+            Sentence("a job can be split into at most {:,} parts.", limits.SPLIT_PARTS), key
+        )
     return parts
 
 
 def _gap_in_jobs(read: Reader, written: Any, key: str) -> float:
     if str(written).lower() in ("true", "false"):  # as numbers, they would be gaps of 1 and 0
-        cause = "it takes the gap between two lines at which a job moves, such as 2."
-        raise read.refusal(f"{cause} For no jockeying, remove it.", key)
+        cause = Sentence("it takes the gap between two lines at which a job moves, such as 2.")
+        raise read.refusal(cause + " For no jockeying, remove it.", key)
     return read.count(written, key, least=1)
 
 
@@ -164,7 +169,9 @@ def _slot_count(read: Reader, written: Any, key: str) -> Supply:
         raise read.refusal(cause, key)
     slots = read_level(read, written, key, whole=True, infinite=False)
     if most(slots) == 0:
-        raise read.refusal("there is never a slot, so no job could start. Give at least 1.", key)
+        raise read.refusal(
+            Sentence("there is never a slot, so no job could start. Give at least 1."), key
+        )
     return slots
 
 
@@ -204,7 +211,9 @@ def _routing(read: Reader, written: Any, key: str) -> Routing:
     names = [written] if isinstance(written, str) else list(written)
     for name in names:
         if name in read.names.sources:
-            cause = f"{name} is a source, and jobs can't be sent to one. Choose a station."
+            cause = Sentence(
+                "{} is a source, and jobs can't be sent to one. Choose a station.", name
+            )
             raise read.refusal(cause, key)
     if isinstance(written, dict):
         cure = " Correct them, or send the rest to exit."
@@ -219,10 +228,14 @@ def _conditional_routing(read: Reader, written: list[dict[str, Any]], key: str) 
     branches = []
     for place, own in enumerate(written):
         if "if" in own and place == len(written) - 1:
-            cause = "the last item takes all the other jobs, so it has no if. Add one more item"
-            raise read.refusal(f"{cause}, such as {{to: exit}}.", key, place, "if")
+            cause = Sentence(
+                "the last item takes all the other jobs, so it has no if. Add one more item"
+            )
+            raise read.refusal(Sentence("{}, such as {{to: exit}}.", cause), key, place, "if")
         if "if" not in own and place < len(written) - 1:
-            cause = "it has no if, so no job would get to the items below it. Put it last."
+            cause = Sentence(
+                "it has no if, so no job would get to the items below it. Put it last."
+            )
             raise read.refusal(cause, key, place)
         branches.append(BranchPlan(own.get("if"), own["to"], own.get("choose"), own.get("becomes")))
     targets = dict.fromkeys(name for branch in branches for name in branch.to.targets)
@@ -297,13 +310,13 @@ def _rate(read: Reader, written: Any, key: str) -> Input | Timetable | rules.Lev
 def check_batch_size(read: Reader, jobs: float, key: str) -> None:
     """Refuses a batch, of arrivals or in service, that is past the limit."""
     if jobs > limits.BATCH_SIZE:
-        raise read.refusal(f"a batch can hold at most {limits.BATCH_SIZE:,} jobs.", key)
+        raise read.refusal(Sentence("a batch can hold at most {:,} jobs.", limits.BATCH_SIZE), key)
 
 
 def _batch_sizes(read: Reader, written: Any, key: str) -> Input:
     sizes = read.time(written, key)
     if sizes.distribution.high < 1:
-        raise read.refusal("no batch would hold a job. Give a size of at least 1.", key)
+        raise read.refusal(Sentence("no batch would hold a job. Give a size of at least 1."), key)
     check_batch_size(read, sizes.distribution.low, key)
     return sizes
 
@@ -349,7 +362,9 @@ TIMES_BY_CLASS = ValueKind(
 )
 
 # Other numbers
-SKILL_SPEED = above_zero(Measure.CHANCE, "To keep a server from a class, leave the class out.")
+SKILL_SPEED = above_zero(
+    Measure.CHANCE, Sentence("To keep a server from a class, leave the class out.")
+)
 PART_COUNT = ValueKind(_part_count, Measure.COUNT)
 GAP_IN_JOBS = ValueKind(_gap_in_jobs, Measure.COUNT)
 SLOT_COUNT = ValueKind(_slot_count, Measure.COUNT, reads=rules.SETTING_LEVELS)

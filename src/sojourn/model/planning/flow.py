@@ -26,6 +26,7 @@ from sojourn.model.planning.plan import (
 )
 from sojourn.model.planning.routing import Choice, Routing
 from sojourn.model.traits import Trait
+from sojourn.vocabulary import Sentence
 
 
 class Fork(NamedTuple):
@@ -229,8 +230,10 @@ class Flow:
             return
         if routing.may_fork:
             raise InputError(
-                "a job can't be both split and forked at one node, since each needs a join of its "
-                "own. Send the parts to a station with service: 0, and fork there.",
+                Sentence(
+                    "a job can't be both split and forked at one node, since each needs a join of "
+                    "its own. Send the parts to a station with service: 0, and fork there."
+                ),
                 self.visit(state).given["split"].path,
             )
         most, guess = (split, split) if isinstance(split, float) else (math.inf, 1.0)
@@ -385,19 +388,24 @@ class Flow:
 
 def check_servable(station: StationPlan, visit: VisitPlan, job_class: str) -> None:
     """Refuses a class that could come to the station, but has no server or no service time."""
-    whom = "jobs with no class" if job_class == NO_CLASS else f"class {job_class}"
+    whom = Sentence("jobs with no class") if job_class == NO_CLASS else f"class {job_class}"
     teams = [team for team in station.teams if team.can_serve(job_class)]
     if visit.capacity == 0:
         return
     if not teams:
         raise InputError(
-            f"no server can serve {whom}, which can come here. Add it to a server's classes, or "
-            "route it elsewhere.",
+            Sentence(
+                "no server can serve {}, which can come here. Add it to a server's classes, or "
+                "route it elsewhere.",
+                whom,
+            ),
             (*station.path, "servers"),
         )
     if visit.service is None and not all(team.service for team in teams):
-        missing = f" for {whom}" if len(station.visits) > 1 else ""
+        missing = Sentence(" for {}", whom) if len(station.visits) > 1 else ""
         raise InputError(
-            f"it has no service time{missing}. Add one, such as service: exponential(mean=5).",
+            Sentence(
+                "it has no service time{}. Add one, such as service: exponential(mean=5).", missing
+            ),
             station.path,
         )

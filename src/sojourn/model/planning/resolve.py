@@ -41,6 +41,7 @@ from sojourn.model.planning.rules import LevelRule, Rule
 from sojourn.model.planning.station_parts import SlotsPlan, Supply
 from sojourn.model.timetable import Timetable, most
 from sojourn.model.traits import Theory, Trait, combined
+from sojourn.vocabulary import Sentence
 
 Record = TypeVar("Record")
 
@@ -255,7 +256,7 @@ class Resolver:
                 self._check_choice(branch.to, read.at(place))
         for way in (way for way in routing.ways if way.choice.rule == "all"):
             if routing.takes:
-                cause = (
+                cause = Sentence(
                     "a job that was not served can't be forked. Send it to a station that forks."
                 )
                 raise InputError(cause, way.path)
@@ -281,10 +282,16 @@ def _leaving(read: Reader, targets: tuple[str, ...], choice: Choice) -> Given:
 def _check_arrivals(source: Source, read: Reader) -> None:
     ways = [key for key in ("interarrival", "rate", "times") if getattr(source, key) is not None]
     if len(ways) != 1:
-        cause = f"it has both {ways[0]} and {ways[1]}" if ways else "it doesn't say when jobs come"
-        raise read.refusal(f"{cause}. Give one of interarrival, rate or times.", *ways[1:2])
+        cause = (
+            f"it has both {ways[0]} and {ways[1]}"
+            if ways
+            else Sentence("it doesn't say when jobs come")
+        )
+        raise read.refusal(cause + ". Give one of interarrival, rate or times.", *ways[1:2])
     if source.times is not None and source.first is not None:
-        raise read.refusal("times already says when the first job comes. Remove first.", "first")
+        raise read.refusal(
+            Sentence("times already says when the first job comes. Remove first."), "first"
+        )
 
 
 def _arrivals(source: Source, given: Given, read: Reader) -> dict[str, Any]:
@@ -293,8 +300,11 @@ def _arrivals(source: Source, given: Given, read: Reader) -> dict[str, Any]:
     first, until = values.get("first"), values.get("until", math.inf)
     if first is not None and first > until and isinstance(expression(source.first), Text):
         raise read.refusal(
-            f"the first {source.first} of the run comes after until, so no job would. "
-            "Start run.clock earlier.",
+            Sentence(
+                "the first {} of the run comes after until, so no job would. Start run.clock "
+                "earlier.",
+                source.first,
+            ),
             "first",
         )
     pace = values.get("interarrival") or values.get("rate")

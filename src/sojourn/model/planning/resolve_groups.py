@@ -18,6 +18,7 @@ from sojourn.model.planning.station_parts import (
     SkillPlan,
     TeamPlan,
 )
+from sojourn.vocabulary import Sentence
 
 Values = Mapping[str, Any]
 
@@ -44,7 +45,7 @@ def teams(servers: Any, read: Reader) -> tuple[TeamPlan, ...]:
     if not isinstance(servers, dict):
         return (TeamPlan(None, servers),)
     if len(servers) > limits.SERVER_NAMES:
-        cause = f"a station can name at most {limits.SERVER_NAMES:,} servers. Use count."
+        cause = Sentence("a station can name at most {:,} servers. Use count.", limits.SERVER_NAMES)
         raise read.refusal(cause, "servers")
     return tuple(_team(name, values) for name, values in servers.items())
 
@@ -83,11 +84,15 @@ def _breakdown(values: Values, read: Reader) -> Any:
         raise read.refusal(f"{cause}: [{{uptime:, repair:}}, {{every:, repair:}}].", "every")
     if "uptime" not in values and "every" not in values:
         raise read.refusal(
-            "it doesn't say when the server stops. Give uptime for failures, or every for planned "
-            "stops."
+            Sentence(
+                "it doesn't say when the server stops. Give uptime for failures, or every for "
+                "planned stops."
+            )
         )
     if "uptime" in values and values["uptime"].distribution.high == 0:
-        raise read.refusal("with an uptime of 0 the server never works. Give it more than 0.")
+        raise read.refusal(
+            Sentence("with an uptime of 0 the server never works. Give it more than 0.")
+        )
     if "first" in values and "every" not in values:
         raise read.refusal("first is for planned stops. Give every, or remove it.", "first")
     if "every" in values and values["clock"] == "busy":
@@ -106,7 +111,9 @@ def batch(values: Values, read: Reader) -> BatchPlan:
     largest = read.count(values.get("max", least), "batch", "max", least=least)
     check_batch_size(read, largest, "batch")
     if "max_wait" in values and "min" not in values:
-        cause = "it is the longest wait for min jobs, and min is 1. Give min, the size to wait for."
+        cause = Sentence(
+            "it is the longest wait for min jobs, and min is 1. Give min, the size to wait for."
+        )
         raise read.refusal(cause, "batch", "max_wait")
     same = tuple(values.get("same", ()))
     return BatchPlan(least, int(largest), values.get("max_wait"), same, values.get("time"))
@@ -119,12 +126,16 @@ def initial_waits(values: Values, read: Reader) -> dict[str, Input]:
     waits: Input | dict[str, Input] = values["initial_wait"]
     classes = values.get("initial")
     if classes is None:
-        cause = "there are no jobs at the start to have waited. Say how many with initial."
+        cause = Sentence(
+            "there are no jobs at the start to have waited. Say how many with initial."
+        )
         raise read.refusal(cause, "initial_wait")
     if not isinstance(waits, dict):
         return dict.fromkeys(classes, waits)
     for name in (name for name in waits if name not in classes):
         others = f" It has {listing(named)}." if (named := [*filter(None, classes)]) else ""
-        cause = f"initial has no jobs of {name}.{others} Add them there, or remove this."
+        cause = Sentence(
+            "initial has no jobs of {}.{} Add them there, or remove this.", name, others
+        )
         raise read.refusal(cause, "initial_wait", name)
     return waits

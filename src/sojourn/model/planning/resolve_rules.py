@@ -18,6 +18,7 @@ from sojourn.model.planning.key_values import filled_in, read_keys, values_of
 from sojourn.model.planning.rule_plans import ControlPlan, MeasureKind, MeasurePlan
 from sojourn.model.rule_keys import Control, CustomMeasure
 from sojourn.model.traits import combined
+from sojourn.vocabulary import Sentence
 
 _RESERVED = ("inf", "once", "now", "job", "here", "there", "server", "previous", "system")
 
@@ -74,7 +75,9 @@ def measure(name: str, written: CustomMeasure, read: Reader) -> MeasurePlan:
         raise read.refusal(f"{cause}. Give one of per_job, over_time or per_run.", *kinds[1:2])
     kind, at = kinds[0], written.at
     if kind == "per_job" and at is None:
-        raise read.refusal("it doesn't say where jobs are measured. Add at: exit, or at: a node.")
+        raise read.refusal(
+            Sentence("it doesn't say where jobs are measured. Add at: exit, or at: a node.")
+        )
     if kind != "per_job" and at is not None:
         raise read.refusal(f"at is only for per_job, and this is {kind}. Remove it.", "at")
     if at is not None and at not in read.names.stations:

@@ -27,6 +27,7 @@ from sojourn.model.planning.refusals.parts import check_classes, check_pools, ch
 from sojourn.model.planning.resolve import Resolver
 from sojourn.model.pools import PoolKeys
 from sojourn.model.traits import Trait
+from sojourn.vocabulary import Sentence
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,7 @@ def validate(network: Network) -> Plan:
 
     The plan keeps its own copy, so later edits to the network don't reach it.
     """
-    with require_network(network).origin.locating():
+    with require_network(network).locating():
         _check_names(network)
         resolve_rules.check_rule_names(network)
         written = network.written()
@@ -196,7 +197,8 @@ def _plan(network: Network, written: dict[str, Any]) -> Plan:
         and flow.unreached.issuperset(counted)
     ):
         raise InputError(
-            f"no job can reach {listing(counted)}, so the run would never stop.", ("run", "stop")
+            Sentence("no job can reach {}, so the run would never stop.", listing(counted)),
+            ("run", "stop"),
         )
     return Plan(network, context, resolver, parts, flow, horizon, tuple(varying))
 

@@ -50,6 +50,7 @@ from sojourn.runner.steady_state.timescales import (
 )
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.measuring.address import Address
+from sojourn.vocabulary import ModelTime, Sentence
 
 REPLICATIONS = 10
 MOST_INTERVALS = 100
@@ -151,8 +152,11 @@ class Pilot:
                 )
             if is_spent and verdict.settled.all():
                 raise UnsettledError(
-                    "no steady state was found within the budget: hardly any jobs had come by "
-                    f"time {plain(run.length)}. Raise run.budget, or give the run an until."
+                    Sentence(
+                        "no steady state was found within the budget: hardly any jobs had come by "
+                        "time {}. Raise run.budget, or give the run an until.",
+                        ModelTime(run.length),
+                    )
                 )
             if is_spent or (certain and not self._is_stable()):
                 self._give_up(run, verdict)
@@ -224,11 +228,14 @@ class Pilot:
         )
         worst = int(unsettled.argmax() if unsettled.max() >= 0 else (~verdict.settled).argmax())
         node = self.plan.parts.nodes.get(columns[worst].subject.node)
-        seen = f"{plain(verdict.level[worst], 2)} jobs by time {plain(run.length)}"
+        seen = Sentence("{} jobs by time {}", plain(verdict.level[worst], 2), ModelTime(run.length))
         if isinstance(node, JoinPlan) and node.takes:
             raise UnsettledError(
-                f"no steady state was found: parts keep piling up here, to {seen}. Nothing holds "
-                "their supplies in step. Give it a capacity, or give the run an until.",
+                Sentence(
+                    "no steady state was found: parts keep piling up here, to {}. Nothing holds "
+                    "their supplies in step. Give it a capacity, or give the run an until.",
+                    seen,
+                ),
                 node.path,
             )
         load = self.loads.get(columns[worst].subject.node)
@@ -240,20 +247,31 @@ class Pilot:
                 " That leaves out the time for which it is blocked, which more room downstream "
                 "would cut."
             )
-        lacking = "slots or servers" if getattr(node, "slots", None) else "servers"
+        lacking = (
+            Sentence("slots or servers") if getattr(node, "slots", None) else Sentence("servers")
+        )
         if (
             verdict.all_rise[worst]
             and verdict.growth[worst] > STRAIGHT_GROWTH
             and not self._is_stable()
         ):
             raise OverloadedError(
-                "it is overloaded, so there is no steady state: its queue keeps growing, to "
-                f"{seen}.{known} Add {lacking}, let jobs leave, or give the run an until.",
+                Sentence(
+                    "it is overloaded, so there is no steady state: its queue keeps growing, to "
+                    "{}.{} Add {}, let jobs leave, or give the run an until.",
+                    seen,
+                    known,
+                    lacking,
+                ),
                 node.path if node else (),
             )
         raise UnsettledError(
-            f"no steady state was found within the budget: it had not settled, at {seen}.{known} "
-            "Lower the load, raise run.budget, or give the run an until.",
+            Sentence(
+                "no steady state was found within the budget: it had not settled, at {}.{} Lower "
+                "the load, raise run.budget, or give the run an until.",
+                seen,
+                known,
+            ),
             node.path if node else (),
         )
 

@@ -34,6 +34,7 @@ from sojourn.runner.steady_state.pilot_runs import (
     round_up,
     run_pilot,
 )
+from sojourn.vocabulary import ModelTime, Sentence
 
 REPLICATIONS = 3
 FEWEST_JOBS = 300
@@ -202,14 +203,19 @@ def find_jam(
             return events, None
         if not is_falling and (is_spent or is_long or left > max(2 * earlier, FEWEST_JOBS)):
             node = plan.parts.nodes[states[0].node]
-            cause, cure = "the jobs that come back keep", "the retries or restarts"
+            cause, cure = Sentence("the jobs that come back keep"), "the retries or restarts"
             if Trait.FEEDS_BACK in node.unmodelled:
                 cause, cure = "the work slows down so much that it keeps", "the slowing"
             return events, NoAnswerError(
-                f"it has no single steady state. It can run smoothly for a long time, but {cause} "
-                f"a crowd from clearing: started with one, it had {plain(left, 2)} jobs too many "
-                f"at time {plain(run.length)}. Limit {cure}, add servers, or give the run an "
-                "until.",
+                Sentence(
+                    "it has no single steady state. It can run smoothly for a long time, but {} a "
+                    "crowd from clearing: started with one, it had {} jobs too many at time {}. "
+                    "Limit {}, add servers, or give the run an until.",
+                    cause,
+                    plain(left, 2),
+                    ModelTime(run.length),
+                    cure,
+                ),
                 node.path,
             )
         earlier, length = left, run.length * LENGTHENING

@@ -101,7 +101,8 @@ class CheckPage(Page):
             yield from _loads(opening, words)
         if any(load.carried.is_known for load in suspects):
             yield _bottleneck(suspects)
-        yield from (remark for load in opening.loads for remark in load.remarks)
+        for load in opening.loads:
+            yield from map(words.at(load.name).retell, load.remarks)
         names = [name for name in (*plan.network.stations, *plan.parts.pools) if name in unknown]
         if names and plan.parts.acting_rules:
             yield f"Rules bear on the load at {listing(names)}, so only a run can tell it."

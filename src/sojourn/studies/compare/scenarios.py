@@ -82,7 +82,7 @@ def _variants(model: Network, given: Mapping[str, Mapping[str, Any]] | None) -> 
         changes = listed.get(name, {})
         with (
             in_scenario(name, model.origin.lines.get(("scenarios", name))),
-            model.origin.locating(),
+            model.locating(),
         ):
             found.append(Scenario(name, changed(plain, changes), changes))
     return found

@@ -179,7 +179,7 @@ def _check_alike(plans: Mapping[str, Plan]) -> list[Note]:
                 f"of {both}, one has an end and the other runs in steady state. Give both an until."
             )
         if plan.is_steady_state:
-            with in_scenario(name), plan.network.origin.locating():
+            with in_scenario(name), plan.network.locating():
                 require_stable(plan)
         elif plan.is_random and base.network.run.replications == 1:
             cause = "one replication can't tell a difference from luck. Ask for more."

@@ -163,6 +163,7 @@ class Candidate:
         """Rules the setting out, unless the error is the workers' and not its own."""
         if isinstance(error, ExecutionError):
             raise error
+        self.problem.network.words.reword(error)
         if isinstance(error, InputError):
             self.status = "invalid"
         else:
@@ -233,6 +234,7 @@ class Candidate:
             warmup, length = chosen.warmup, LENGTH_PER_PILOT_LENGTH * chosen.length
         except UnsettledError as error:
             # It is nearly overloaded. Such a setting usually fails even while its queues fill.
+            self.plan.network.words.reword(error)
             self._is_unsettled, self.reason = True, str(SojournError(error.cause, error.path))
             plan, warmup = self.plan, pilot.length / (LENGTH_PER_WARMUP + 1)
             length = pilot.length - warmup

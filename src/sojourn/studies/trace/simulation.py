@@ -111,7 +111,7 @@ class Simulation:
         self._require_ready()
         self._state, started = "running", time.perf_counter()
         try:
-            with self.plan.network.origin.locating(), self._generators.in_use():
+            with self.plan.network.locating(), self._generators.in_use():
                 yield
         except BaseException:
             self._state = "failed"
@@ -336,7 +336,7 @@ class Simulation:
         layout = Layout(self.plan, [meter.label for meter in meters], met)
         maker = BatchMaker(layout, self.plan.horizon.every is not None)
         table = TallyTable(MOST_CELLS)
-        with self.plan.network.origin.locating():
+        with self.plan.network.locating():
             self._loop.write(table, 0, self.network._paused_at)
         maker.add(take_tallies(table, len(meters), run.scale))
         batch = maker.finish(self._histograms, table.open_stretches, [run.parts])

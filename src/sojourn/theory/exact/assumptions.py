@@ -19,6 +19,7 @@ from sojourn.model.timetable import Timetable
 from sojourn.model.traits import Theory
 from sojourn.theory.moments import exponential_mean, moment
 from sojourn.theory.rules.speeds import follows_own_jobs
+from sojourn.vocabulary import Sentence
 
 DISCIPLINES = ("fifo", "lifo", "random", "ps")
 ENDLESS_WAIT = (
@@ -34,7 +35,7 @@ class NoExactMethodError(InputError):
 def refusal(feature: str, *path: str | int) -> NoExactMethodError:
     """The error for a feature, in words that follow "no exact method covers"."""
     return NoExactMethodError(
-        f"no exact method covers {feature}. To simulate it, use sojourn run.", path
+        Sentence("no exact method covers {}. To simulate it, use sojourn run.", feature), path
     )
 
 
@@ -59,7 +60,10 @@ class Effort:
         """Takes the time from the budget, or refuses the model because of this feature."""
         if not self.affords(seconds):
             raise NoExactMethodError(
-                f"solving {feature} would take too long. To simulate it, use sojourn run.", path
+                Sentence(
+                    "solving {} would take too long. To simulate it, use sojourn run.", feature
+                ),
+                path,
             )
 
 
@@ -90,7 +94,7 @@ def check_assumptions(plan: Plan) -> None:
     _check_keys(plan.network.written())
     stations = plan.parts.stations
     for station in (station for station in stations if not follows_own_jobs(station)):
-        feature = "a speed that reads anything but the station's own numbers of jobs"
+        feature = Sentence("a speed that reads anything but the station's own numbers of jobs")
         raise refusal(feature, *station.path, "speed")
     for station in (station for station in stations if station.discipline.weight):
         raise refusal("weighted sharing", *station.path, "discipline")
@@ -103,9 +107,9 @@ def check_assumptions(plan: Plan) -> None:
         arrival_rate(source)
     for station in plan.parts.stations:
         if station.teams[0].name is not None:
-            raise refusal("named servers", *station.path, "servers")
+            raise refusal(Sentence("named servers"), *station.path, "servers")
         if isinstance(station.teams[0].count, Timetable):
-            raise refusal("servers that follow a timetable", *station.path, "servers")
+            raise refusal(Sentence("servers that follow a timetable"), *station.path, "servers")
         if station.discipline.rule not in DISCIPLINES:
             raise refusal(f"the discipline {station.discipline.rule}", *station.path, "discipline")
     for state in plan.flow.reachable:
@@ -132,7 +136,7 @@ def _check_keys(data: Mapping[str, Any]) -> None:
     for path, key, _ in keys:
         # A speed is always a rule, which is judged by what it reads.
         if not key.is_known_to(Theory.EXACT) and (path[0], path[2:]) != ("stations", ("speed",)):
-            raise refusal(key.called or str(path[-1]), *path)
+            raise refusal(Sentence(key.called) if key.called else str(path[-1]), *path)
 
 
 def _check_visit(flow: Flow, state: State) -> None:
@@ -145,7 +149,7 @@ def _check_visit(flow: Flow, state: State) -> None:
     if routing.branches:
         raise refusal("a list of conditions", *routing.path)
     if any(map(flow.parts.is_lost, routing.targets)):
-        raise refusal("jobs that are sent to lost", *routing.path)
+        raise refusal(Sentence("jobs that are sent to lost"), *routing.path)
     if rule == "all":
         raise refusal(FORKS, *node.path, "choose")
     if rule != "random" and (is_list or to_copies):
@@ -153,7 +157,9 @@ def _check_visit(flow: Flow, state: State) -> None:
     if not isinstance(node, SourcePlan):
         if not isinstance(visit.service, Input):
             raise refusal(
-                "a service time that is missing, or depends on the job", *node.path, "service"
+                Sentence("a service time that is missing, or depends on the job"),
+                *node.path,
+                "service",
             )
         if known_moment(visit.service, 1) == math.inf:
             raise refusal("a service time with an infinite mean", *visit.service.path)

@@ -23,9 +23,10 @@ from sojourn.theory.exact.assumptions import ENDLESS_WAIT, known_moment, refusal
 from sojourn.theory.exact.stays import Queue, Stay, Stays, Stream
 from sojourn.theory.rules.extents import extent_of
 from sojourn.theory.rules.foresight import Foresight, Scene
+from sojourn.vocabulary import Sentence
 
 Moments = tuple[float, float]  # the first and the second
-OTHER_RULES = (
+OTHER_RULES = Sentence(
     "a set-up that reads more than the job's class, and whether server.idle_for is above a number"
 )
 
@@ -68,13 +69,13 @@ def solve_with_setups(queue: Queue, foresight: Foresight) -> tuple[str, Stays]:
 
 def _require_plain(queue: Queue) -> None:
     obstacles = {
-        "several servers": queue.servers > 1,
+        Sentence("several servers"): queue.servers > 1,
         "priorities": queue.has_priorities,
         "time away": queue.station.unavailable,
         "a speed that varies": queue.has_varying_speed,
     }
     for obstacle in (*filter(obstacles.get, obstacles), *queue.keys_with(Trait.LOSES)):
-        raise refusal(f"set-ups together with {obstacle}", *queue.station.path, "setup")
+        raise refusal(Sentence("set-ups together with {}", obstacle), *queue.station.path, "setup")
 
 
 def _after_idling(stream: Stream, rate: float, foresight: Foresight) -> Moments:

@@ -20,6 +20,7 @@ from sojourn.theory.exact.crowding import log_powers
 from sojourn.theory.exact.laws import NO_TIME, log_factorials
 from sojourn.theory.exact.stays import Queue, Stay, Stays, Stream
 from sojourn.theory.rules.speeds import long_queues, places_in_service, speeds_at, working_servers
+from sojourn.vocabulary import Sentence
 
 MOST_TERMS = 10_000_000  # keeps the memory used under 1 GB
 NEGLIGIBLE = 50  # a chance this many powers of e below the largest is left out
@@ -30,7 +31,9 @@ def _rates(queue: Queue, jobs: Floats) -> Floats:
     station = queue.station
     speeds = speeds_at(station, jobs) if queue.has_varying_speed else np.ones(jobs.size)
     for count in jobs[~((speeds > 0) & (speeds < math.inf))][:1]:
-        feature = f"a speed that is not above 0, or has no value, with {plain(count)} jobs present"
+        feature = Sentence(
+            "a speed that is not above 0, or has no value, with {} jobs present", plain(count)
+        )
         raise refusal(feature, *station.path, "speed")
     return speeds * np.minimum(jobs, working_servers(station))
 
@@ -125,7 +128,9 @@ def solve_with_capacity(queue: Queue, effort: Effort) -> tuple[str, Stays]:
     for key in others:
         raise refusal(f"{name} together with {key}", *station.path, key)
     if not queue.starts_at_once and (queue.has_priorities or not queue.is_exponential):
-        feature = f"{name} unless all jobs have the same priority and exponential service"
+        feature = Sentence(
+            "{} unless all jobs have the same priority and exponential service", name
+        )
         raise refusal(feature, *station.path, "service")
     rooms = {stream.visit.capacity for stream in queue.streams}
     if len(rooms) > 1 or 0 in rooms:

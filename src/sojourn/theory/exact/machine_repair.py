@@ -15,6 +15,7 @@ from sojourn.model.traits import Theory, Trait
 from sojourn.theory import repair_crews
 from sojourn.theory.exact.assumptions import known_moment, refusal, require_one_model
 from sojourn.theory.exact.figures import Figures, Part
+from sojourn.vocabulary import Sentence
 
 METHOD = "machine repair (finite-source queue)"
 KEYS = {
@@ -91,11 +92,13 @@ def _stocks(plan: Plan) -> dict[str, str]:
     for station in plan.parts.stations:
         onward = station.visit(Role(NO_CLASS)).to.targets
         if station.name not in found or onward not in ((), (EXIT,)):
-            feature = "machine repair, unless each station has its own stock and sends jobs to exit"
+            feature = Sentence(
+                "machine repair, unless each station has its own stock and sends jobs to exit"
+            )
             raise refusal(feature, *station.path)
         team = station.teams[0]
         if team.name or not isinstance(team.count, float) or not 0 < team.count < math.inf:
-            feature = "machine repair without a fixed number of like servers"
+            feature = Sentence("machine repair without a fixed number of like servers")
             raise refusal(feature, *station.path, "servers")
     return found
 
@@ -105,7 +108,9 @@ def _repair_per_uptime(station: StationPlan) -> float:
         return 0.0
     stop, *others = station.breakdowns
     if others or stop.job != "resume" or (repair := repair_crews.repair_per_uptime(stop)) is None:
-        feature = "breakdowns other than one kind, with an uptime, after which the job resumes"
+        feature = Sentence(
+            "breakdowns other than one kind, with an uptime, after which the job resumes"
+        )
         raise refusal(feature, *station.path, "breakdown")
     return repair
 

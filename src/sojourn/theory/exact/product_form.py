@@ -26,6 +26,7 @@ from sojourn.theory.exact.laws import (
 from sojourn.theory.exact.load_dependent import RateByCount
 from sojourn.theory.exact.stays import Queue, Stay, Stays, Stream
 from sojourn.theory.moments import exponential_mean
+from sojourn.vocabulary import Sentence
 
 MOST_POPULATIONS = 10_000_000  # keeps the memory used to about 1 GB
 
@@ -33,28 +34,31 @@ MOST_POPULATIONS = 10_000_000  # keeps the memory used to about 1 GB
 def obstacle(queue: Queue) -> NoExactMethodError | None:
     """Why the station lacks product form, if it does."""
     station, visits = queue.station, [stream.visit for stream in queue.streams]
-    where = "at a station that sends jobs on"
+    where = Sentence("at a station that sends jobs on")
     if any(visit.capacity < math.inf for visit in visits):
-        return refusal(f"finite capacity {where}", *station.path, "capacity")
+        return refusal(Sentence("finite capacity {}", where), *station.path, "capacity")
     if station.unavailable and queue.servers < math.inf:
-        return refusal(f"time away {where}", *station.path, "unavailable")
+        return refusal(Sentence("time away {}", where), *station.path, "unavailable")
     if queue.has_setups:
-        return refusal(f"set-ups {where}", *station.path, "setup")
+        return refusal(Sentence("set-ups {}", where), *station.path, "setup")
     for key in queue.keys_with(Trait.TIMES_OUT):
-        return refusal(f"timeouts {where}", *station.path, key)
+        return refusal(Sentence("timeouts {}", where), *station.path, key)
     if queue.starts_at_once:
         return None
     order = "limited sharing of" if queue.rule == "ps" else queue.rule
     for key in queue.keys_with(Trait.GIVES_UP):
-        return refusal(f"{key} {where}", *station.path, key)
+        return refusal(Sentence("{} {}", key, where), *station.path, key)
     if queue.has_priorities:
-        return refusal(f"priorities {where}", *station.path)
+        return refusal(Sentence("priorities {}", where), *station.path)
     for stream in queue.streams:
         if not exponential_mean(stream.service.distribution):
-            return refusal(f"{order} service that is not exponential {where}", *stream.service.path)
+            return refusal(
+                Sentence("{} service that is not exponential {}", order, where),
+                *stream.service.path,
+            )
     if not queue.is_exponential:
         return refusal(
-            f"{order} service whose mean differs by class or step {where}",
+            Sentence("{} service whose mean differs by class or step {}", order, where),
             *station.path,
             "service",
         )
@@ -150,7 +154,7 @@ def solve_closed(queues: list[Queue], sizes: Mapping[int, int], effort: Effort) 
     points = math.prod(size + 1.0 for size in population)
     effort.spend(
         seconds if points <= MOST_POPULATIONS else math.inf,
-        "so many closed jobs",
+        Sentence("so many closed jobs"),
         *crowded.path,
         "initial",
     )

@@ -16,6 +16,7 @@ from sojourn.theory.exact.crowding import Crowding
 from sojourn.theory.exact.laws import NO_TIME, law_of, staged_response, staged_wait
 from sojourn.theory.exact.stays import UNKNOWN, Queue, Stay, Stays
 from sojourn.theory.moments import exponential_mean, exponential_time
+from sojourn.vocabulary import Sentence
 
 LONGEST_QUEUE = 10_000_000  # keeps the memory used under 1 GB
 NEGLIGIBLE = 50  # a chance this many powers of e below the largest is left out
@@ -46,7 +47,9 @@ def solve_single(queue: Queue, effort: Effort) -> tuple[str, Stays]:
         raise refusal(f"priorities together with {limits[0]}", *path, limits[0])
     if not queue.is_exponential:
         raise refusal(
-            f"{limits[0]} unless all jobs have the same exponential service", *path, "service"
+            Sentence("{} unless all jobs have the same exponential service", limits[0]),
+            *path,
+            "service",
         )
     if "timeout" in limits:
         return "M/M/c with exponential timeouts", _with_timeouts(queue, effort)
@@ -182,10 +185,10 @@ def _with_priorities(queue: Queue) -> tuple[str, Stays]:
     station, servers, streams = queue.station, queue.servers, queue.streams
     preempts = bool(station.preempt) and queue.has_priorities
     if servers > 1 and station.unavailable:
-        raise refusal("time away with several servers", *station.path, "unavailable")
+        raise refusal(Sentence("time away with several servers"), *station.path, "unavailable")
     if servers > 1 and not queue.is_exponential:
         raise refusal(
-            "several servers unless all jobs have the same exponential service",
+            Sentence("several servers unless all jobs have the same exponential service"),
             *station.path,
             "service",
         )
@@ -194,13 +197,13 @@ def _with_priorities(queue: Queue) -> tuple[str, Stays]:
             exponential_mean(s.service.distribution) for s in streams
         )
         obstacles = {
-            "several servers": servers > 1,
+            Sentence("several servers"): servers > 1,
             "time away": station.unavailable,
             f"the discipline {queue.rule}": queue.rule != "fifo",
             str(station.preempt): station.preempt != "resume" and not memoryless,
         }
         for obstacle in (obstacle for obstacle, is_there in obstacles.items() if is_there):
-            raise refusal(f"pre-emption with {obstacle}", *station.path, "preempt")
+            raise refusal(Sentence("pre-emption with {}", obstacle), *station.path, "preempt")
     time_away = station.unavailable
     away, away_square = (
         known_moment(time_away, order) if isinstance(time_away, Input) else 0.0 for order in (1, 2)

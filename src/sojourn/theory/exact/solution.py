@@ -21,6 +21,7 @@ from sojourn.theory.exact.stays import UNKNOWN, Queue, Stays
 from sojourn.theory.exact.streams import Streams
 from sojourn.theory.loads.long_run import loads
 from sojourn.theory.rules.foresight import Foresight
+from sojourn.vocabulary import Sentence
 
 PERCENTS = (50.0, 90.0, 95.0, 99.0)
 
@@ -44,7 +45,7 @@ def exact_values(plan: Plan, cheap: bool = False) -> Exact:
     With `cheap`, it gives up on anything that would take over about 50 ms, and every failure is a
     NoExactMethodError.
     """
-    with plan.network.origin.locating():
+    with plan.network.locating():
         if not cheap:
             for load in (load for load in loads(plan) if load.verdict == "overloaded"):
                 raise load.refusal()
@@ -120,8 +121,8 @@ def _stays(streams: Streams, effort: Effort) -> tuple[list[str], Stays]:
     for queue in (queue for queue in queues if _lets_returners_ahead(streams, queue)):
         # The number present is as under fifo, unless it matters which kind of job keeps the server.
         if queue.streams[1:]:
-            feature = (
-                f"{queue.rule} for several classes or steps, where a job can come straight back"
+            feature = Sentence(
+                "{} for several classes or steps, where a job can come straight back", queue.rule
             )
             raise refusal(feature, *queue.station.path, "discipline")
         stays[queue.streams[0].state] = replace(stays[queue.streams[0].state], waited=UNKNOWN)

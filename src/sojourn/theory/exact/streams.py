@@ -18,6 +18,7 @@ from sojourn.theory.loads.equations import carried
 from sojourn.theory.loads.moves import added
 from sojourn.theory.loads.verdicts import overloaded
 from sojourn.theory.rules.speeds import fixed_speed
+from sojourn.vocabulary import Sentence
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Streams:
                 end, *others = fates[self.flow.entry(station.name, name)]
                 if others:
                     raise refusal(
-                        "jobs that chance can trap for ever in one part of a network",
+                        Sentence("jobs that chance can trap for ever in one part of a network"),
                         *station.path,
                         "initial",
                     )
@@ -123,7 +124,9 @@ class Streams:
         if not any(time and _has_density(time) for time in times):
             path = self.parts.nodes[next(iter(chain.visits)).node].path
             raise refusal(
-                "a closed loop with only fixed or listed times, where jobs can stay in step",
+                Sentence(
+                    "a closed loop with only fixed or listed times, where jobs can stay in step"
+                ),
                 *path,
                 "service",
             )

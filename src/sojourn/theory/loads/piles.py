@@ -13,6 +13,7 @@ from sojourn.theory.loads.equations import ROUNDING
 from sojourn.theory.loads.ranges import Range
 from sojourn.theory.loads.traffic import Traffic
 from sojourn.theory.loads.verdicts import Load, Verdict
+from sojourn.vocabulary import Sentence
 
 
 def assembly_load(join: JoinPlan, traffic: Traffic, noisy: Collection[State]) -> Load:
@@ -32,16 +33,18 @@ def assembly_load(join: JoinPlan, traffic: Traffic, noisy: Collection[State]) ->
         if each not in unlimited or not low[each] or low[each] < high[other] * (1 - ROUNDING):
             continue
         if low[each] > high[other] * (1 + ROUNDING):
-            why = f"jobs of class {each} come faster than those of class {other} can match them"
+            why = Sentence(
+                "jobs of class {} come faster than those of class {} can match them", each, other
+            )
         elif _drift_apart(states[each], states[other], traffic, noisy):
             why = (
                 f"classes {each} and {other} come equally fast, but at random, so they drift apart"
             )
         else:
             continue
-        cure = "Give it a capacity, with when_full: block if no job may be lost."
-        cause = f"{why}. They pile up for ever, and there is no steady state. {cure}"
-        remark = f"At {name}, {why}. They pile up for ever. {cure}"
+        cure = Sentence("Give it a capacity, with when_full: block if no job may be lost.")
+        cause = Sentence("{}. They pile up for ever, and there is no steady state. {}", why, cure)
+        remark = Sentence("At {}, {}. They pile up for ever. {}", name, why, cure)
         endless = Range(math.inf, math.inf)
         return Load(name, "assembly", join.path, endless, endless, "overloaded", (remark,), cause)
     others = [each for each in join.takes if each not in unlimited]

@@ -8,6 +8,7 @@ from typing import Literal
 
 from sojourn.errors import KeyPath, OverloadedError, plain
 from sojourn.theory.loads.ranges import Range
+from sojourn.vocabulary import Sentence
 
 Verdict = Literal["overloaded", "stable", "unknown"]
 
@@ -15,7 +16,7 @@ Verdict = Literal["overloaded", "stable", "unknown"]
 def overloaded(load: float | None, is_exact: bool = True) -> str:
     """Why there is no steady state, in words. A load of None means an endless one."""
     if load is None or load == math.inf:
-        return (
+        return Sentence(
             "it is overloaded, so there is no steady state: jobs keep coming, but it has no "
             "servers in the long run, an infinite mean service time, or no way to exit."
         )

@@ -12,6 +12,7 @@ from sojourn.model.expressions.live.readings import ClassTest, JobField
 from sojourn.model.expressions.live.terms import Applied, Folded, Operator, Term
 from sojourn.model.expressions.operators import apply_to_arrays
 from sojourn.model.expressions.values import Value, describe
+from sojourn.vocabulary import Sentence
 
 
 def compared(symbol: str, left: Value, right: Value, classes: tuple[str, ...]) -> Term:
@@ -59,8 +60,11 @@ def _among(value: Value, items: list[Value], classes: tuple[str, ...]) -> Term:
         return Folded(float(value in items))
     if any(isinstance(item, str) for item in (value, *items)):
         raise InputError(
-            "a name in quotes can't be compared with a number. Attributes and variables hold "
-            'numbers. To tell jobs apart by name, give them classes and write job.class == "vip".'
+            Sentence(
+                "a name in quotes can't be compared with a number. Attributes and variables hold "
+                "numbers. To tell jobs apart by name, give them classes and write job.class == "
+                '"vip".'
+            )
         )
     term = lifted(value)
     return joined("or", [applied("==", term, item) for item in items])

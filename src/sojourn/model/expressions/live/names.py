@@ -12,6 +12,7 @@ from sojourn.model.expressions.live import readings
 from sojourn.model.expressions.live.readings import Whose, node_text
 from sojourn.model.expressions.live.terms import Reads, Term
 from sojourn.model.expressions.tree import Reference
+from sojourn.vocabulary import Sentence
 
 _WORDS = ("job", "previous", "server", "here", "there")
 # The fields of each kind of thing that has a name.
@@ -103,8 +104,8 @@ class Readable:
         known = [f"server.{each}" for each in (*self.server_attributes, "idle_for")]
         cure = suggest(f"server.{member}", known)
         if nearest(f"server.{member}", known) is None:
-            cure = f"Give it a value in each named server's attributes. {cure}"
-        raise InputError(f"no server has the attribute '{shorten(member)}'. {cure}")
+            cure = Sentence("Give it a value in each named server's attributes. {}", cure)
+        raise InputError(Sentence("no server has the attribute '{}'. {}", shorten(member), cure))
 
     def _unknown_subject(self, reference: Reference) -> InputError:
         subject = reference.subject
@@ -115,8 +116,11 @@ class Readable:
             )
         if subject in self.classes:
             return InputError(
-                f"{shorten(subject)} is a class. Read its jobs at a station, as in "
-                f"Desk[{shorten(subject)}].waiting."
+                Sentence(
+                    "{} is a class. Read its jobs at a station, as in Desk[{}].waiting.",
+                    shorten(subject),
+                    shorten(subject),
+                )
             )
         near = nearest(subject, [*self._kinds, *_WORDS])
         known = [*map(node_text, self._kinds), *_WORDS]
@@ -126,7 +130,7 @@ class Readable:
     def cure_for(self, name: str) -> str | None:
         """What to write, if this bare name is something that needs more than its name."""
         if declared(name, self.attributes or ()):
-            return f"For the job's attribute, write job.{name}."
+            return Sentence("For the job's attribute, write job.{}.", name)
         if name in self.classes:
             return f'For the class, put it in quotes, as in job.class == "{name}".'
         if name in self._kinds:

@@ -11,6 +11,7 @@ from sojourn.model.expressions.live.terms import Reads, Term
 from sojourn.model.planning.plan import NO_CLASS, NO_STEP, Role, StationPlan
 from sojourn.model.planning.rules import THE_JOB, Rule
 from sojourn.model.planning.station_parts import Service
+from sojourn.vocabulary import Sentence
 
 _CLASS, _STEP = JobField("class"), JobField("step")
 _CURE = "Say whose time counts, with time: longest or time: first"
@@ -33,8 +34,9 @@ def check_batch_time(station: StationPlan, roles: Collection[Role]) -> None:
         for one, other, *_ in (own.values() for own in groups.values() if len(own) > 1):
             field = _STEP if one.job_class == other.job_class else _CLASS
             raise InputError(
-                f"{_jobs_in(one)} and {_jobs_in(other)} have different service times, and can "
-                f"share a batch. {_CURE}, or keep them apart with same: [{field}].",
+                Sentence.listing([_jobs_in(one), _jobs_in(other)])
+                + f" have different service times, and can share a batch. {_CURE}, or keep them "
+                f"apart with same: [{field}].",
                 (*station.path, "batch"),
             )
 
@@ -43,12 +45,14 @@ def _readings(station: StationPlan, service: Service, same: list[Term]) -> list[
     """Those of a job's class and step that its time depends on. Anything else of it is refused."""
     path = *station.path, "batch"
     if isinstance(service, JobFunction) or (isinstance(service, Rule) and service.term is None):
-        cause = "the service time is a function of the job, so it may differ within a batch."
-        raise InputError(f"{cause} {_CURE}.", path)
+        cause = Sentence(
+            "the service time is a function of the job, so it may differ within a batch."
+        )
+        raise InputError(Sentence("{} {}.", cause, _CURE), path)
     found = list(_unequal(service.term, same)) if isinstance(service, Rule) and service.term else []
     for reading in (own for own in found if own not in (_CLASS, _STEP)):
         cause = f"the service time reads {reading}, which may differ within a batch."
-        raise InputError(f"{cause} {_CURE}.", path)
+        raise InputError(Sentence("{} {}.", cause, _CURE), path)
     return found
 
 
@@ -69,5 +73,5 @@ def _told_by(readings: list[Term], role: Role) -> tuple[str | None, int | None]:
 
 def _jobs_in(role: Role) -> str:
     if role.job_class == NO_CLASS:
-        return "jobs with no class"
+        return Sentence("jobs with no class")
     return role.job_class if role.step == NO_STEP else f"{role.job_class} at step {role.step + 1}"

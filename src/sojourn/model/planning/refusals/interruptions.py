@@ -7,6 +7,7 @@ import math
 from sojourn.errors import InputError
 from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.rules import Rule
+from sojourn.vocabulary import Sentence
 
 
 def check_stops(station: StationPlan) -> None:
@@ -17,8 +18,12 @@ def check_stops(station: StationPlan) -> None:
         if stop.uptime is None or stop.pools:
             key, would = ("uses", "queue for the crew") if stop.pools else ("every", "stop at once")
             raise InputError(
-                f"{station.name} has endlessly many servers, and all of them would {would}. "
-                "Give it a number of servers.",
+                Sentence(
+                    "{} has endlessly many servers, and all of them would {}. Give it a number of "
+                    "servers.",
+                    station.name,
+                    would,
+                ),
                 (*stop.path, key),
             )
 
@@ -34,7 +39,11 @@ def check_displacing(station: StationPlan) -> None:
     if is_ruled or station.discipline.rule == "srpt":
         unknown = "priority" if is_ruled else "length"
         raise InputError(
-            f"with on_interrupt, a job gets into a full station if it can pre-empt. But a blocked "
-            f"job's {unknown} is not known until it arrives. Use when_full: drop, with an on_drop.",
+            Sentence(
+                "with on_interrupt, a job gets into a full station if it can pre-empt. But a "
+                "blocked job's {} is not known until it arrives. Use when_full: drop, with an "
+                "on_drop.",
+                unknown,
+            ),
             (*station.path, "when_full"),
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sojourn.errors import InputError, listing, plain
 from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.plan import NO_CLASS, JoinPlan, Role
+from sojourn.vocabulary import Sentence
 
 
 def check_join(join: JoinPlan) -> None:
@@ -16,15 +17,17 @@ def check_join(join: JoinPlan) -> None:
     given = {**join.visit(Role(NO_CLASS)).given, **join.given}
     for key in ("capacity", "when_full", "on_drop"):
         if key in given and not join.takes:
-            cause = "only an assembly has jobs of its own to turn away. Add takes, or remove it."
+            cause = Sentence(
+                "only an assembly has jobs of its own to turn away. Add takes, or remove it."
+            )
             raise refusal(cause, key)
     if join.takes and join.needs is not None:
-        cause = "needs counts the parts of one job, and takes assembles unrelated jobs."
-        raise refusal(f"{cause} Remove one of them.", "needs")
+        cause = Sentence("needs counts the parts of one job, and takes assembles unrelated jobs.")
+        raise refusal(cause + " Remove one of them.", "needs")
     for name, count in join.takes.items():
         if (room := join.visit(Role(name)).capacity) < count:
             cause = f"there is room for {plain(room)} of {name}, but an assembly takes {count}."
-            raise refusal(f"{cause} Raise it to at least {count}.", "capacity")
+            raise refusal(Sentence("{} Raise it to at least {}.", cause, count), "capacity")
     rooms = given["capacity"].value if "capacity" in given else None
     for name in rooms if isinstance(rooms, dict) else ():
         if name not in join.takes:
@@ -42,9 +45,11 @@ def check_feeds(flow: Flow) -> None:
             _check_supplies(join, list(classes))
         elif name not in gathering:
             raise InputError(
-                "no fork or split sends parts here, so every job would pass straight through. To "
-                "assemble unrelated jobs, give them classes and add takes: {class: count}. To "
-                "merge streams, send each straight to the next node.",
+                Sentence(
+                    "no fork or split sends parts here, so every job would pass straight through. "
+                    "To assemble unrelated jobs, give them classes and add takes: {{class: "
+                    "count}}. To merge streams, send each straight to the next node."
+                ),
                 join.path,
             )
 
@@ -53,13 +58,13 @@ def _check_supplies(join: JoinPlan, classes: list[str]) -> None:
     path = (*join.path, "takes")
     for name in (name for name in classes if name not in join.takes):
         if name == NO_CLASS:
-            cause = "jobs with no class can come here, and would wait for ever."
-            raise InputError(f"{cause} Give their source a class that it takes.", path)
+            cause = Sentence("jobs with no class can come here, and would wait for ever.")
+            raise InputError(cause + " Give their source a class that it takes.", path)
         cause = f"{name} can come here, and would wait for ever."
-        raise InputError(f"{cause} Add it to takes, or route it elsewhere.", path)
+        raise InputError(cause + " Add it to takes, or route it elsewhere.", path)
     if missing := [name for name in join.takes if name not in classes]:
         cause = f"no {listing(missing, 'or')} can come here, so nothing would ever be assembled."
-        raise InputError(f"{cause} Send some, or change takes.", path)
+        raise InputError(cause + " Send some, or change takes.", path)
 
 
 def check_assemblies(flow: Flow) -> None:
@@ -69,15 +74,25 @@ def check_assemblies(flow: Flow) -> None:
         if isinstance(node, JoinPlan) and node.takes:
             if flow.parts.classes[state.role.job_class].reference and not state.forks:
                 raise InputError(
-                    f"{state.role.job_class} is a closed class, but its jobs would be used up "
-                    "here. For things that go round, such as pallets, use a pool.",
+                    Sentence(
+                        "{} is a closed class, but its jobs would be used up here. For things "
+                        "that go round, such as pallets, use a pool.",
+                        state.role.job_class,
+                    ),
                     (*node.path, "takes"),
                 )
             for fork in (fork for fork in state.forks if fork in flow.joins):
                 join = flow.joins[fork]
                 raise InputError(
-                    f"parts that {fork.node} makes, and {join} waits for, can come here. One that "
-                    f"went into another job would never reach {join}. Assemble before "
-                    f"{fork.node} or after {join}, or let the parts go on with no such join.",
+                    Sentence(
+                        "parts that {} makes, and {} waits for, can come here. One that went into "
+                        "another job would never reach {}. Assemble before {} or after {}, or let "
+                        "the parts go on with no such join.",
+                        fork.node,
+                        join,
+                        join,
+                        fork.node,
+                        join,
+                    ),
                     (*node.path, "takes"),
                 )

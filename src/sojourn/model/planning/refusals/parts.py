@@ -10,6 +10,7 @@ from sojourn.model.planning.plan import NO_CLASS, Parts
 from sojourn.model.planning.rules import LevelRule
 from sojourn.model.planning.station_parts import Units
 from sojourn.model.timetable import Timetable, check_timetable_steps, most
+from sojourn.vocabulary import Sentence
 
 
 def check_sizes(parts: Parts, max_jobs: int) -> None:
@@ -32,12 +33,14 @@ def check_sizes(parts: Parts, max_jobs: int) -> None:
         with under(*station.path, "servers"):
             check_timetable_steps(steps)
         if servers > limits.SERVERS:
-            cause = f"a model can have at most {limits.SERVERS:,} servers. For no limit, write inf."
+            cause = Sentence(
+                "a model can have at most {:,} servers. For no limit, write inf.", limits.SERVERS
+            )
             raise InputError(cause, (*station.path, "servers"))
         if jobs > max_jobs:
-            cause = (
-                f"at most {max_jobs:,} jobs may be alive at once. Start with fewer, or raise "
-                "run.max_jobs."
+            cause = Sentence(
+                "at most {:,} jobs may be alive at once. Start with fewer, or raise run.max_jobs.",
+                max_jobs,
             )
             raise InputError(cause, (*station.path, "initial"))
 
@@ -47,7 +50,7 @@ def check_pools(parts: Parts) -> None:
     visits = [(station, visit) for station in parts.stations for visit in station.visits.values()]
     acquired = {pool for _, own in visits for pool in (*dict(own.acquire), *own.acquire_one_of)}
     for station, visit in visits:
-        _require_units(parts, "a job", visit.needs, station.path)
+        _require_units(parts, Sentence("a job"), visit.needs, station.path)
         for pool in (*dict(visit.release), *visit.release_one_of):
             if pool not in acquired:
                 raise InputError(
@@ -63,7 +66,7 @@ def _require_units(parts: Parts, who: str, needs: Units, path: KeyPath) -> None:
         needed = sum(units for name, units in needs if name == pool)
         if needed > most(parts.pools[pool]):
             raise InputError(
-                f"{who} needs {plain(needed)} units of {pool}, which never has more than "
+                who + f" needs {plain(needed)} units of {pool}, which never has more than "
                 f"{plain(most(parts.pools[pool]))}. Enlarge the pool.",
                 path,
             )
@@ -82,8 +85,10 @@ def check_classes(parts: Parts) -> None:
         for name in station.initial:
             route = parts.classes[name].first_steps
             if name != NO_CLASS and route and station.name not in route:
-                cause = (
-                    f"{station.name} is not on the route of {name}. Start these jobs at "
-                    f"{listing(route, 'or')}."
+                cause = Sentence(
+                    "{} is not on the route of {}. Start these jobs at {}.",
+                    station.name,
+                    name,
+                    listing(route, "or"),
                 )
                 raise InputError(cause, (*station.path, "initial", name))

@@ -12,6 +12,7 @@ from sojourn.model.planning.plan import NO_STEP, Parts, StationPlan
 from sojourn.model.planning.routing import Routing
 from sojourn.model.planning.rules import THE_SERVER, Rule
 from sojourn.model.planning.station_parts import TeamPlan
+from sojourn.vocabulary import Sentence
 
 
 def check_rules_at(station: StationPlan) -> None:
@@ -20,12 +21,14 @@ def check_rules_at(station: StationPlan) -> None:
     for given in station.every_key():
         for rule in (rule for rule in given.rules if rule.term and rule.reads & THE_SERVER):
             if discipline.rule == "ps":
-                cause = "under processor sharing no job has a server to itself"
+                cause = Sentence("under processor sharing no job has a server to itself")
             elif discipline.needs_length and given.path[-1] == "service":
-                cause = f"under {discipline.rule} it is worked out before the job has a server"
+                cause = Sentence(
+                    "under {} it is worked out before the job has a server", discipline.rule
+                )
             else:
                 continue
-            raise InputError(f"{cause}, so it can't read server or previous.", rule.path)
+            raise InputError(cause + ", so it can't read server or previous.", rule.path)
     for team in station.teams:
         _require_attributes(station, [team], [team.service, team.start_if])
     common = [station.pick_by, discipline.least, station.unavailable]
@@ -38,10 +41,19 @@ def _require_attributes(
     for rule in (value for value in values if isinstance(value, Rule)):
         for reading in rule.leaves(ServerAttribute):
             for team in (team for team in teams if reading.name not in team.attributes):
-                whom = f"{station.name}'s servers have" if team.name is None else f"{team.name} has"
+                whom = (
+                    Sentence("{}'s servers have", station.name)
+                    if team.name is None
+                    else f"{team.name} has"
+                )
                 raise InputError(
-                    f"it reads {reading}, but {whom} no such attribute. Give each named server "
-                    f"attributes: {{{reading.name}: ...}}.",
+                    Sentence(
+                        "it reads {}, but {} no such attribute. Give each named server "
+                        "attributes: {{{}: ...}}.",
+                        reading,
+                        whom,
+                        reading.name,
+                    ),
                     rule.path,
                 )
 
@@ -52,8 +64,11 @@ def _require_routes(parts: Parts) -> None:
     for rule in parts.rules:
         for reading in (own for own in rule.leaves(JobField) if own.field == "step"):
             raise InputError(
-                f"it reads {reading}, but no class has a route. To count a job's visits to this "
-                "node, read job.visits.",
+                Sentence(
+                    "it reads {}, but no class has a route. To count a job's visits to this node, "
+                    "read job.visits.",
+                    reading,
+                ),
                 rule.path,
             )
 
@@ -84,7 +99,10 @@ def _check_candidates(parts: Parts, routing: Routing) -> None:
         ]
         if others and way.probabilities is None and len(way.targets) > 1:
             raise InputError(
-                f"it reads there, but {listing(others)} is no station. Send those jobs with an "
-                "item of their own, as in to: [{if: ..., to: exit}, {to: [A, B]}].",
+                Sentence(
+                    "it reads there, but {} is no station. Send those jobs with an item of their "
+                    "own, as in to: [{{if: ..., to: exit}}, {{to: [A, B]}}].",
+                    listing(others),
+                ),
                 rule.path,
             )

@@ -10,6 +10,7 @@ from sojourn.model.planning.graphs import reached, reaching
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import NO_STEP, SourcePlan, StationPlan
 from sojourn.model.traits import Trait
+from sojourn.vocabulary import Sentence
 
 
 def check_flow(flow: Flow) -> None:
@@ -28,8 +29,12 @@ def _check_state(flow: Flow, state: State) -> None:
         for each in (name, *becomes.names):
             if flow.parts.classes[each].route:
                 raise InputError(
-                    f"becomes can't be combined with the route of {each}: a job would have two "
-                    "routes, or lose its place on one. Describe that class with per_class and to.",
+                    Sentence(
+                        "becomes can't be combined with the route of {}: a job would have two "
+                        "routes, or lose its place on one. Describe that class with per_class and "
+                        "to.",
+                        each,
+                    ),
                     becomes.path,
                 )
     if isinstance(node, StationPlan):
@@ -44,9 +49,14 @@ def _check_nested_forks(flow: Flow) -> None:
         outer = [each.node for each in state.forks if join and flow.joins.get(each) == join]
         if outer and state in reachable:
             raise InputError(
-                f"a part of a job that {outer[0]} forked is forked again here, and both forks end "
-                f"at {join}, which could not tell their parts apart. Give the second fork a "
-                f"station and a join of its own, and send that join to {join}.",
+                Sentence(
+                    "a part of a job that {} forked is forked again here, and both forks end at "
+                    "{}, which could not tell their parts apart. Give the second fork a station "
+                    "and a join of its own, and send that join to {}.",
+                    outer[0],
+                    join,
+                    join,
+                ),
                 flow.path_of(fork),
             )
 
@@ -67,9 +77,14 @@ def _check_split_routes(flow: Flow) -> None:
             ahead = set(dict(job_class.next_steps(state.role.step)))
         if ahead - {NO_STEP}:
             raise InputError(
-                f"the parts follow the route of {job_class.name} to {join}, so the whole job would "
-                "lose its place on that route. Take the parts' stations off the route: give this "
-                f"step a to of its own, and lead the parts to {join} with each station's to.",
+                Sentence(
+                    "the parts follow the route of {} to {}, so the whole job would lose its "
+                    "place on that route. Take the parts' stations off the route: give this step "
+                    "a to of its own, and lead the parts to {} with each station's to.",
+                    job_class.name,
+                    join,
+                    join,
+                ),
                 flow.path_of(fork),
             )
 
@@ -93,8 +108,12 @@ def _check_closed_classes(flow: Flow) -> None:
     open_ended = reaching(edges, exits)
     for name in (state.role.job_class for state in closed if state in open_ended):
         raise InputError(
-            f"reference is for closed classes, but jobs of {name} can reach exit, which is also "
-            "where a station with no `to` sends them. Send them round again, or remove reference.",
+            Sentence(
+                "reference is for closed classes, but jobs of {} can reach exit, which is also "
+                "where a station with no `to` sends them. Send them round again, or remove "
+                "reference.",
+                name,
+            ),
             ("classes", name, "reference"),
         )
     for name in dict.fromkeys(state.role.job_class for state in closed):
@@ -102,8 +121,12 @@ def _check_closed_classes(flow: Flow) -> None:
         starts = [state for state in closed if state.role.job_class == name]
         if all(state.node != reference for state in reached(edges, starts)):
             raise InputError(
-                f"no whole job of {name} passes through {reference}, so no cycle would ever end. "
-                "Name a station on its way that is not inside a fork.",
+                Sentence(
+                    "no whole job of {} passes through {}, so no cycle would ever end. Name a "
+                    "station on its way that is not inside a fork.",
+                    name,
+                    reference,
+                ),
                 ("classes", name, "reference"),
             )
 
@@ -120,8 +143,11 @@ def _check_time_passes(flow: Flow) -> None:
     trapped = dict.fromkeys(state.node for state in flow.reachable if state not in takes_time)
     if trapped:
         raise NoAnswerError(
-            f"jobs go round {listing(trapped)} in zero time, so the clock could never advance. "
-            "Give one of them a service time, or a route to exit.",
+            Sentence(
+                "jobs go round {} in zero time, so the clock could never advance. Give one of "
+                "them a service time, or a route to exit.",
+                listing(trapped),
+            ),
             flow.parts.nodes[next(iter(trapped))].path,
         )
 

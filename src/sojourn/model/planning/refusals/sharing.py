@@ -5,6 +5,7 @@ from __future__ import annotations
 from sojourn.errors import InputError
 from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.rules import Rule
+from sojourn.vocabulary import Sentence
 
 
 def check_sharing(station: StationPlan) -> None:
@@ -17,18 +18,24 @@ def check_sharing(station: StationPlan) -> None:
         if station.preempt:
             raise refusal(
                 "preempt",
-                "preempt can't be combined with ps(limit=): no job has a server to itself, for "
-                "another to take. Remove it, or give urgent jobs a larger ps(weight=).",
+                Sentence(
+                    "preempt can't be combined with ps(limit=): no job has a server to itself, "
+                    "for another to take. Remove it, or give urgent jobs a larger ps(weight=)."
+                ),
             )
     elif any(isinstance(visit.priority, Rule) for visit in station.visits.values()):
         raise refusal(
             "discipline",
-            "ps can't be combined with a rule for priority: every job starts at once, so there is "
-            "no queue to order. Give it a limit or a weight, as in ps(limit=8).",
+            Sentence(
+                "ps can't be combined with a rule for priority: every job starts at once, so "
+                "there is no queue to order. Give it a limit or a weight, as in ps(limit=8)."
+            ),
         )
     elif station.jockey:
         raise refusal(
             "jockey",
-            "only a waiting job can move, but under ps every job starts at once. "
-            "Give it a limit, as in ps(limit=8), or remove jockey.",
+            Sentence(
+                "only a waiting job can move, but under ps every job starts at once. Give it a "
+                "limit, as in ps(limit=8), or remove jockey."
+            ),
         )
