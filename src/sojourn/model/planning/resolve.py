@@ -256,7 +256,7 @@ class Resolver:
                 self._check_choice(branch.to, read.at(place))
         for way in (way for way in routing.ways if way.choice.rule == "all"):
             if routing.takes:
-                cause = Sentence(
+                cause: str = Sentence(
                     "a job that was not served can't be forked. Send it to a station that forks."
                 )
                 raise InputError(cause, way.path)

@@ -203,7 +203,8 @@ def find_jam(
             return events, None
         if not is_falling and (is_spent or is_long or left > max(2 * earlier, FEWEST_JOBS)):
             node = plan.parts.nodes[states[0].node]
-            cause, cure = Sentence("the jobs that come back keep"), "the retries or restarts"
+            cause: str = Sentence("the jobs that come back keep")
+            cure = "the retries or restarts"
             if Trait.FEEDS_BACK in node.unmodelled:
                 cause, cure = "the work slows down so much that it keeps", "the slowing"
             return events, NoAnswerError(

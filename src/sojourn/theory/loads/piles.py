@@ -33,7 +33,7 @@ def assembly_load(join: JoinPlan, traffic: Traffic, noisy: Collection[State]) ->
         if each not in unlimited or not low[each] or low[each] < high[other] * (1 - ROUNDING):
             continue
         if low[each] > high[other] * (1 + ROUNDING):
-            why = Sentence(
+            why: str = Sentence(
                 "jobs of class {} come faster than those of class {} can match them", each, other
             )
         elif _drift_apart(states[each], states[other], traffic, noisy):

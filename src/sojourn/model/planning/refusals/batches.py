@@ -45,14 +45,12 @@ def _readings(station: StationPlan, service: Service, same: list[Term]) -> list[
     """Those of a job's class and step that its time depends on. Anything else of it is refused."""
     path = *station.path, "batch"
     if isinstance(service, JobFunction) or (isinstance(service, Rule) and service.term is None):
-        cause = Sentence(
-            "the service time is a function of the job, so it may differ within a batch."
-        )
-        raise InputError(Sentence("{} {}.", cause, _CURE), path)
+        cause = "the service time is a Python function, so it may differ within a batch."
+        raise InputError(f"{cause} {_CURE}.", path)
     found = list(_unequal(service.term, same)) if isinstance(service, Rule) and service.term else []
     for reading in (own for own in found if own not in (_CLASS, _STEP)):
         cause = f"the service time reads {reading}, which may differ within a batch."
-        raise InputError(Sentence("{} {}.", cause, _CURE), path)
+        raise InputError(f"{cause} {_CURE}.", path)
     return found
 
 

@@ -17,7 +17,7 @@ def check_join(join: JoinPlan) -> None:
     given = {**join.visit(Role(NO_CLASS)).given, **join.given}
     for key in ("capacity", "when_full", "on_drop"):
         if key in given and not join.takes:
-            cause = Sentence(
+            cause: str = Sentence(
                 "only an assembly has jobs of its own to turn away. Add takes, or remove it."
             )
             raise refusal(cause, key)
@@ -27,7 +27,7 @@ def check_join(join: JoinPlan) -> None:
     for name, count in join.takes.items():
         if (room := join.visit(Role(name)).capacity) < count:
             cause = f"there is room for {plain(room)} of {name}, but an assembly takes {count}."
-            raise refusal(Sentence("{} Raise it to at least {}.", cause, count), "capacity")
+            raise refusal(f"{cause} Raise it to at least {count}.", "capacity")
     rooms = given["capacity"].value if "capacity" in given else None
     for name in rooms if isinstance(rooms, dict) else ():
         if name not in join.takes:
@@ -58,7 +58,7 @@ def _check_supplies(join: JoinPlan, classes: list[str]) -> None:
     path = (*join.path, "takes")
     for name in (name for name in classes if name not in join.takes):
         if name == NO_CLASS:
-            cause = Sentence("jobs with no class can come here, and would wait for ever.")
+            cause: str = Sentence("jobs with no class can come here, and would wait for ever.")
             raise InputError(cause + " Give their source a class that it takes.", path)
         cause = f"{name} can come here, and would wait for ever."
         raise InputError(cause + " Add it to takes, or route it elsewhere.", path)
