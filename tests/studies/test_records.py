@@ -14,6 +14,7 @@ from reports import BOLD, COMMANDS, MODEL, made
 from sojourn.studies.catalog import STUDIES
 from sojourn.studies.run.details import Details
 from sojourn.studies.saved_results import record_of
+from sojourn.studies.staff.request import READING_A_REPORT
 from support import command, model
 
 
@@ -27,7 +28,8 @@ def test_a_request_offers_only_what_the_library_function_takes(name):
     assert request.search is getattr(sojourn, name)
     for option in request.options[1:]:
         known = sojourn.RunSettings.model_fields if "settings" in taken else ()
-        assert option.name in taken or option.name in known
+        is_passed_on = name == "staff" and option in READING_A_REPORT
+        assert option.name in taken or option.name in known or is_passed_on
         assert option.help.endswith(".")
 
 

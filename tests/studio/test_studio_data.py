@@ -209,7 +209,7 @@ def test_a_reports_fit_is_that_of_the_command_in_the_pages_own_words(site):
     boxes = {"target_wait": "30", "patience": "2", "handle_time": "5"}
     said = {"answers": [{"kind": "forecast"}], "days": {"first": "2025-03-04"}}
     job = fitted(site, kind="report", boxes=boxes, units={"handle_time": "min"}, **said)
-    assert job.answer["staffing"] == {"first_day": "Tuesday"}
+    assert from_text(job.answer["text"]).run.first_day == "Tuesday"
     same = sojourn.fit(
         site.folder / "data.csv",
         kind="forecast",

@@ -17,9 +17,10 @@ from sojourn.formats.output_kinds import STAFFED_MODEL
 from sojourn.io.files import numbered, read_bytes
 from sojourn.io.outputs import Output
 from sojourn.studies.common.request import Option, Request
-from sojourn.studies.staff.request import READING_A_REPORT, is_table, is_workbook
+from sojourn.studies.staff.request import READING_A_REPORT, is_table
 
 if TYPE_CHECKING:
+    from sojourn.io.tables.options import Reading
     from sojourn.studies.common.record import Record
     from sojourn.studies.staff.record import Staffing
 
@@ -33,27 +34,27 @@ class StaffCommand(StudyCommand):
         ),
     )
 
-    def __init__(self, request: Request, given: dict[str, Any]) -> None:
-        self.has_report = is_table(given["model"])
-        self.source = b""  # the model's text, whose comments the staffed file keeps
-        if self.has_report:
-            model, *others = request.options
-            request = replace(request, options=(replace(model, kind="file"), *others))
-        super().__init__(request, given)
+    source = b""  # the model's text, whose comments the staffed file keeps
+
+    @classmethod
+    def given_these(cls, request: Request, given: dict[str, Any]) -> StudyCommand:
+        if not is_table(given["model"]):
+            return cls(request, given)
+        model, *others = request.options
+        options = replace(model, kind="file"), *others
+        return StaffReportCommand(replace(request, options=options), given)
 
     def inputs(self) -> Inputs:
-        table = self.given["shift_table"]
-        own = {"the report itself": [self.subject]} if self.has_report else super().inputs()
-        return {**own, "the shift table": [table] if table else []}
+        return {**self._subjects(), "the shift table": [*filter(None, [self.given["shift_table"]])]}
+
+    def _subjects(self) -> Inputs:
+        return super().inputs()
 
     def model_output(self) -> ModelOutput:
         from sojourn.formats.model_file import require_own_format
         from sojourn.studies.staff.staffed_file import staffed_text
 
         model, path = Path(self.given["model"]), self.given["write"]
-        # Read now, because the user may edit it during a long search. A pipe can't be read twice.
-        if os.path.isfile(model) and not self.has_report:
-            self.source = read_bytes(model, limits.MODEL_BYTES)
         also_forced = []
         if path is None:
             usual = Path(f"{model.stem}-staffed.yaml")
@@ -69,28 +70,40 @@ class StaffCommand(StudyCommand):
         return ModelOutput(path, STAFFED_MODEL, text, also_forced)
 
     def search(self, progress: ProgressBar) -> Record:
-        if self.has_report:
-            self._fit_report()
+        """Tables are opened here, so that messages spell the options as flags."""
+        from sojourn.io.tables.options import Reading
+
+        how = {name: self.given[name] for name in ("sheet", "decimal", "encoding")}
+        reading = self._read_subject(Reading(**how, as_flags=True))
         if (path := self.given["shift_table"]) is not None:
-            from sojourn.io.tables.options import Reading
             from sojourn.studies.staff.shifts.table import open_table
 
-            # Opened here, so that messages spell the options as flags.
-            how = {name: self.given[name] for name in ("sheet", "decimal", "encoding")}
-            if self.has_report and not is_workbook(path):
-                how["sheet"] = None
-            self.keywords["shift_table"] = open_table(path, Reading(**how, as_flags=True))
+            self.keywords["shift_table"] = open_table(path, reading)
         with _solver_silenced():
             return super().search(progress)
 
-    def _fit_report(self) -> None:
-        """Done here, so that messages spell the options as flags."""
-        from sojourn.studies.staff.from_report import fitted
+    def _read_subject(self, reading: Reading) -> Reading:
+        """Keeps the model's text, and gives what is left of `reading` for the shift table."""
+        # Read now, because the user may edit it during a long search. A pipe can't be read twice.
+        if os.path.isfile(model := Path(self.given["model"])):
+            self.source = read_bytes(model, limits.MODEL_BYTES)
+        return reading
 
-        self.subject = fitted(self.subject, self.keywords, as_flags=True)
+
+class StaffReportCommand(StaffCommand):
+    """It is given an interval report or a forecast, and fits the model first."""
+
+    def _subjects(self) -> Inputs:
+        return {"the report itself": [self.subject]}
+
+    def _read_subject(self, reading: Reading) -> Reading:
+        from sojourn.studies.staff.from_report import fitted, for_shift_table
+
+        self.subject = fitted(self.subject, self.keywords, reading, self.given["shift_table"])
         self.source = self.subject.text.encode()
         for option in READING_A_REPORT:
             self.keywords.pop(option.name, None)
+        return for_shift_table(reading, self.given["shift_table"])
 
 
 @contextmanager

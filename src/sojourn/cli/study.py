@@ -49,9 +49,14 @@ class StudyCommand:
         """The function that Typer makes the command from."""
         outputs = [JSON, *([CSV] if request.table else []), XLSX, HTML, FORCE]
         offered = [*request.options, *request.views, *cls.own_options, *outputs]
-        command = with_flags(lambda given: cls(request, given).carry_out(), offered)
+        command = with_flags(lambda given: cls.given_these(request, given).carry_out(), offered)
         command.__name__, command.__doc__ = request.name, request.help
         return command
+
+    @classmethod
+    def given_these(cls, request: Request, given: dict[str, Any]) -> StudyCommand:
+        """The one that carries it out, which may depend on what was typed."""
+        return cls(request, given)
 
     def inputs(self) -> Inputs:
         """The files that no output may replace."""

@@ -73,7 +73,7 @@ def test_nine_days_in_ten_take_more_servers_than_the_average_day():
     assert fresh["system.good_day"].high > 0.9
 
 
-def test_a_kind_of_job_that_gets_nobody_is_pointed_out():
+def test_a_kind_of_job_gets_somebody_unless_it_can_give_up():
     text = """
     classes: {easy: , hard: }
     sources:
@@ -82,7 +82,11 @@ def test_a_kind_of_job_that_gets_nobody_is_pointed_out():
     stations:
       A: {service: 1, target_wait: 0, servers: {New: {classes: [easy]}, Old: {classes: [hard]}}}
     """
-    found = sojourn.staff(model(text), every=10, require="service_level>=80%", jobs=1)
+    question = {"every": 10, "require": "service_level>=80%", "jobs": 1}
+    assert [team.servers for team in sojourn.staff(model(text), **question).teams] == [[1, 1]] * 2
+    found = sojourn.staff(
+        model(text.replace("service: 1,", "service: 1, patience: 9,")), **question
+    )
     assert [team.servers for team in found.teams] == [[1, 1], [0, 1]]
     assert "Nobody who can serve A[hard] is at work at 0" in str(found.notes)
 

@@ -78,7 +78,8 @@ def test_a_day_that_ends_early_earns_no_overtime(station):
     staffing = staff(
         text, station=station, every=60, require="Desk.service_level >= 80%", replications=100
     )
-    assert (staffing.servers, staffing.hours, staffing.notes) == ([3, 0, 1], 4, [])
+    assert (staffing.servers, staffing.hours) == ([3, 0, 1], 4)
+    assert not any(note.is_warning for note in staffing.notes)
 
 
 def test_work_after_closing_is_not_paid_twice_to_a_shift_that_runs_on():
@@ -100,7 +101,7 @@ def test_shifts_are_read_as_a_model_s_times_are(shift):
 
 def test_someone_stays_for_the_jobs_left_at_closing():
     staffing = staff(CLINIC, every=60, require="queue <= 50")
-    assert staffing.servers == [0, 0, 0, 1]
+    assert staffing.servers == [0, 1, 0, 1]
     assert sojourn.run(staffing.model, replications=1)["Desk.unfinished"].value == 0
 
 
@@ -219,7 +220,7 @@ def test_intervals_start_after_a_warm_up():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"require": "response <= 5"}, "Desk.response is 10"),
+        ({"require": "response <= 5"}, "at Desk is 10 min"),
         ({"max_servers": 3}, "at 09:00. Even with 3 servers"),
         ({"shifts": "2h at 08:00"}, "no shift covers 11:00"),
         ({"shifts": "2h at 08:00", "require": "queue <= 50"}, "no shift covers 11:00"),
@@ -257,7 +258,7 @@ def test_bad_questions_are_refused(change, words):
 
 
 def test_a_model_that_never_varies_is_sent_to_optimize():
-    with pytest.raises(sojourn.InputError, match="sojourn optimize"):
+    with pytest.raises(sojourn.InputError, match="with optimize"):
         staff(CLINIC.replace("times: [5, 5, 65, 65, 65, 65, 185]", "rate: 1"), **NO_WAIT)
 
 

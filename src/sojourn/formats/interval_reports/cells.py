@@ -12,7 +12,7 @@ import pandas
 from sojourn.io.tables.numbers import Floats, read_numbers
 from sojourn.io.tables.table import DataColumn, Flags
 from sojourn.io.tables.times import is_blank
-from sojourn.model.clock import WEEKDAYS
+from sojourn.model.clock import weekday_named
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 _TOTAL = re.compile(
@@ -44,9 +44,7 @@ def says_total(text: str) -> bool:
 
 def weekday_in(text: str) -> float:
     """0 for Monday, Mon or Mo. NaN for any other text."""
-    word = text.strip(" .").casefold()
-    days = (day for day, name in enumerate(WEEKDAYS) if name.casefold().startswith(word))
-    return float(next(days, np.nan)) if word[1:] else np.nan
+    return np.nan if (day := weekday_named(text)) is None else float(day)
 
 
 def by_cell(column: DataColumn, read: Callable[[str], float]) -> Floats:

@@ -212,7 +212,9 @@ def _local(
         offsets = np.zeros(len(at))
     if timezone is None:
         if offsets is not None and not offsets.any():
-            notes.append(Note(f"Times of day are in UTC. For local time, give {example}."))
+            notes.append(
+                Note(f"Times of day are in UTC. For local time, give {example}.", "remark")
+            )
         return at
     if offsets is None or calendar != "dates":
         raise InputError(

@@ -79,8 +79,11 @@ class FitPage(StudyPage[Fit]):
     def warnings(self) -> list[str]:
         return summed_up(note for note in self.record.notes if note.is_warning)
 
+    def remarks(self) -> list[str]:
+        return summed_up(note for note in self.record.notes if note.kind == "remark")
+
     def method_notes(self) -> list[str]:
-        return summed_up(note for note in self.record.notes if not note.is_warning)
+        return summed_up(note for note in self.record.notes if note.kind == "method")
 
     def _about_the_log(self) -> Iterator[str]:
         fit, period = self.record, self.record.period

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from sojourn import limits
@@ -11,20 +13,32 @@ from sojourn.formats.interval_reports.choices import ReportChoices
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.opening import open_table
 from sojourn.formats.model_file import as_path
+from sojourn.io.tables.options import Reading
 from sojourn.notes import Note
 from sojourn.studies.decisions.request import one_or_several
 from sojourn.studies.fit.fitting import marked
 from sojourn.studies.fit.interval_reports.fitting import fit_report, is_report
 from sojourn.studies.fit.record import Fit
-from sojourn.studies.staff.request import READING_A_REPORT, is_workbook
+from sojourn.studies.staff.request import READING_A_REPORT
 
 
-def fitted(source: Any, keywords: Mapping[str, Any], as_flags: bool = False) -> Fit:
+def _is_workbook(table: object) -> bool:
+    return isinstance(table, str | Path) and Path(table).suffix.lower()[:4] in (".xls", ".ods")
+
+
+def for_shift_table(reading: Reading, shift_table: object) -> Reading:
+    """Beside a report, the sheet that is named is the shift table's only if that has sheets."""
+    if shift_table is None:
+        return Reading()
+    return reading if _is_workbook(shift_table) else replace(reading, sheet=None)
+
+
+def fitted(source: Any, keywords: Mapping[str, Any], reading: Reading, shift_table: object) -> Fit:
     """The model of a path or a pandas frame. `keywords` are those of `staff`."""
-    names = [*(option.name for option in READING_A_REPORT), "decimal", "encoding"]
-    names += ["sheet"] * (not is_workbook(keywords.get("shift_table")))
-    own = {name: keywords.get(name) for name in names}
-    choices, asked = Choices.of(own, as_flags), ReportChoices.of(own)
+    own = {option.name: keywords.get(option.name) for option in READING_A_REPORT}
+    own |= {"decimal": reading.decimal, "encoding": reading.encoding}
+    own["sheet"] = None if _is_workbook(shift_table) else reading.sheet
+    choices, asked = Choices.of(own, reading.as_flags), ReportChoices.of(own)
     path = None if hasattr(source, "to_csv") else as_path(source)
     table = open_table(source if path is None else path, choices)
     if not is_report(table, choices, ReportChoices(asked.kind, asked.columns)):
@@ -64,5 +78,5 @@ def notes_on(fit: Fit) -> Iterator[Note]:
     for own in fit.left_out:
         yield Note(f"Rows left out as {own.reason}: {own.rows:,}.", "method")
     yield Note(" ".join(fit.interval_report.findings), "method")
-    yield from (Note(f"Assumed: {own}") for own in fit.interval_report.assumed)
+    yield from (Note(f"Assumed: {own}", "remark") for own in fit.interval_report.assumed)
     yield from fit.notes

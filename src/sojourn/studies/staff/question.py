@@ -6,15 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sojourn.errors import InputError, listing, shorten, under
-from sojourn.model.clock import WEEKDAYS
+from sojourn.errors import InputError, listing, under
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import Plan
 from sojourn.studies.decisions.request import one_or_several
 from sojourn.studies.staff import teams
 from sojourn.studies.staff.shifts.menu import MenuMaker, paid_hours, shift_cost
 from sojourn.studies.staff.shifts.patterns import ShiftPattern
-from sojourn.studies.staff.shifts.weekdays import weekday
 from sojourn.studies.staff.shifts.written import WrittenShift, read_people
 from sojourn.studies.staff.timetables.day import Day
 from sojourn.studies.staff.timetables.resource import Resource
@@ -35,7 +33,6 @@ class Workforce:
         min_servers: Any,
         max_servers: Any,
         available: Any,
-        first_day: str | None,
     ) -> None:
         with under("station"):
             self.resources = own = Resource.all_named(network, one_or_several(station))
@@ -45,7 +42,6 @@ class Workforce:
         self.fewest = teams.by_team("min_servers", min_servers, own, teams.servers_from(0))
         self.most = teams.by_team("max_servers", max_servers, own, teams.servers_from(1))
         self.available = teams.by_team("available", available, own, read_people)
-        self.first_day = None if first_day is None else _first_day(first_day)
         self.workers = list(map(self._workers, shifts))
         self._check_bounds()
         self._check_costs()
@@ -75,14 +71,15 @@ class Workforce:
             hours, own = day.interval_hours, (patterns[each] for each in self._shifts_of(place))
             rate = max(shift_cost(each, hours, 0.0) / paid_hours(each, hours) for each in own)
             staffed[place] = replace(staffed[place], cost=rate)
-        return MenuMaker(patterns, self.workers, staffed, self.available, self.first_day)
+        first_day = self.network.run.first_weekday
+        return MenuMaker(patterns, self.workers, staffed, self.available, first_day)
 
     def options(self) -> dict[str, Any]:
         """As flags, for the command that repeats the search."""
         fewest = self.fewest if any(self.fewest.values()) else {}
         return {
             "shift": [shift.text for shift in self.shifts],
-            "first-day": None if self.first_day is None else WEEKDAYS[self.first_day],
+            "first-day": self.network.run.first_day,
             "cost": self._typed(self.rates),
             "shrinkage": self._typed(self.shrinkage),
             "available": self._typed(self.available),
@@ -143,12 +140,3 @@ class Workforce:
                     f"it has no cost, and other shifts have. Give it one, or give {resource.name} "
                     "a cost for an hour."
                 )
-
-
-def _first_day(written: str) -> int:
-    if (day := weekday(str(written))) is None:
-        raise InputError(
-            f"it is '{shorten(str(written))}', but it must be a day of the week, such as Sat.",
-            ("first_day",),
-        )
-    return day

@@ -109,7 +109,7 @@ class Staffing(Decision):
     hours_unit: str  # server-hours, unless the model's time unit doesn't convert
     hours_scheduled: Size | None = None  # Sojourn 0.1 had none, and left overtime out of `hours`
     hours_overtime: Size  # spent finishing jobs after the timetable has fallen
-    hours_after_closing: Size | None  # worked after the last interval, beyond the end of any shift
+    hours_after_closing: Size | None  # worked after each closing, beyond the end of any shift
     hours_without_shifts: Size | None
     servers_without_shifts: list[Count] | None = None  # about how many each interval needs at work
     before: EarlierTimetable | None
@@ -178,7 +178,10 @@ class Staffing(Decision):
     def proposals(self) -> list[Proposal]:
         resources = Resource.all_named(self.model, [team.name for team in self.teams])
         pairs = zip(resources, self.teams, strict=True)
-        return [Proposal("this staffing", {own.path: team.timetable for own, team in pairs})]
+        changes: dict[Any, Any] = {own.path: team.timetable for own, team in pairs}
+        if first_day := self.model.run.first_day:
+            changes["run", "first_day"] = first_day
+        return [Proposal("this staffing", changes)]
 
     def rows(self) -> list[dict[str, Any]]:
         """What `--csv` writes: one row for each interval."""

@@ -3,7 +3,6 @@
 import os
 import re
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from sojourn import limits
@@ -43,11 +42,6 @@ def is_table(given: object) -> bool:
     return name.endswith(_TABLES)
 
 
-def is_workbook(table: object) -> bool:
-    """Whether a shift table is a file with sheets, so that `sheet` is meant for it."""
-    return isinstance(table, str | Path) and Path(table).suffix.lower()[:4] in (".xls", ".ods")
-
-
 def _by_team(name: str, metavar: str, meaning: str, label: str, **form: Any) -> Option:
     prompt = Prompt(label, "by_team", meaning, **form)
     return Option(name, "text", f"[TEAM=]{metavar}", meaning, repeats=True, prompt=prompt)
@@ -73,7 +67,7 @@ STAFF = Request(
             "every",
             "text",
             "T",
-            "The length of an interval, such as 30min.",
+            "The length of an interval, such as 30min. Default: the model's, or its rates' step.",
             prompt=Prompt("Length of an interval", unit="min", start="30"),
         ),
         replace(
@@ -128,7 +122,7 @@ STAFF = Request(
             "first_day",
             "text",
             "DAY",
-            "The weekday of the model's day 1. Default: Monday.",
+            "The weekday of day 1. Default: the model's, or Monday.",
             prompt=Prompt("The model starts on", "weekday", is_rare=True),
         ),
         _by_team(

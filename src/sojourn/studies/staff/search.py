@@ -5,16 +5,15 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from sojourn.errors import InputError, under
+from sojourn.errors import InputError, shorten, under
 from sojourn.io.tables.options import Reading
 from sojourn.model.changes import changed, with_run
-from sojourn.model.clock import WEEKDAYS
+from sojourn.model.clock import WEEKDAYS, weekday_named
 from sojourn.model.network import Network
-from sojourn.model.planning.validation import require_network
+from sojourn.model.planning.validation import require_network, validate
 from sojourn.notes import Note
 from sojourn.runner.execution.executor import Executor, Progress
 from sojourn.runner.interruption import on_interrupt
@@ -22,9 +21,9 @@ from sojourn.studies.decisions.request import one_or_several
 from sojourn.studies.run.search import prepare
 from sojourn.studies.staff.question import Workforce
 from sojourn.studies.staff.record import Staffing
-from sojourn.studies.staff.request import READING_A_REPORT, is_table, is_workbook
+from sojourn.studies.staff.request import READING_A_REPORT, is_table
 from sojourn.studies.staff.shifts.written import WrittenShift
-from sojourn.studies.staff.timetables.day import read_time
+from sojourn.studies.staff.timetables.day import read_time, usual_interval
 from sojourn.studies.staff.timetables.resource import with_ample
 
 if TYPE_CHECKING:
@@ -54,19 +53,7 @@ def staff(
     available: ByTeam[int] | None = None,
     min_servers: ByTeam[int] = 0,
     max_servers: ByTeam[int] | None = None,
-    kind: str | None = None,
-    columns: Mapping[str, str] | Sequence[str] | None = None,
-    queues: str | None = None,
-    hours: str | None = None,
     target_wait: str | timedelta | None = None,
-    patience: str | timedelta | None = None,
-    handle_time: str | timedelta | None = None,
-    handle_spread: float | None = None,
-    days: str | Sequence[str] | None = None,
-    where: str | Sequence[str] | None = None,
-    unit: str | Sequence[str] | None = None,
-    timezone: str | None = None,
-    dates: str | None = None,
     set: Mapping[str, Any] | None = None,
     seed: int | str | None = None,
     replications: int | str | None = None,
@@ -88,34 +75,38 @@ def staff(
     `shifts` lists those that people may work, each like `"8h"`, `"4h at 08:00, 12:00"`,
     `"09:00-17:00; break 30min"` or `(240, [0, 240])`. `shift_table` is a file or a DataFrame with a
     row for each, and `sheet`, `decimal` and `encoding` say how to read it. `first_day` is the day
-    of the week on which the model starts, by default Monday.
+    of the week on which the model starts, if its `run` doesn't say.
+
+    `every` is the length of an interval: by default the model's own, or else the step by which its
+    arrival rates change. `target_wait` is the threshold of `service_level`, at every station.
 
     In place of a model it takes an interval report or a forecast, as a file or a DataFrame, or the
-    `Fit` of one. The keywords from `kind` to `dates` are then as for `fit`.
+    `Fit` of one. It then takes `fit`'s keywords for one, such as `patience` and `days`.
 
     `replications` is the number behind the final decisions, and by default follows from how much
     the days vary. The rest is as for `run`.
 
     Raises NoAnswerError if no number of servers meets a requirement.
     """
-    given = dict(locals())
     # The search loads SciPy's solver, which `import sojourn` must not wait for.
     from sojourn.studies.staff.stages import TimetableSearch
     from sojourn.studies.staff.summary import staffing_of
 
     started = time.perf_counter()
-    network, fit = _model_of(model, given)
-    original = with_run(changed(network, set) if set else network, **settings)
+    of_report = {own.name: settings.pop(own.name, None) for own in READING_A_REPORT}
     reading = Reading(sheet=sheet, decimal=decimal, encoding=encoding)
-    if fit and fit.interval_report:
-        from sojourn.studies.staff.from_report import notes_on
+    if is_table(model):
+        from sojourn.studies.staff.from_report import fitted
 
-        reading = replace(reading, sheet=sheet if is_workbook(shift_table) else None)
-        reading = Reading() if shift_table is None else reading
-        if first_day is None and fit.interval_report.first_day is not None:
-            first_day = WEEKDAYS[fit.interval_report.first_day]
-    written, notes = _written_shifts(original, shifts, shift_table, reading)
-    notes += notes_on(fit) if fit and fit.interval_report else ()
+        asked = {"require": require, "overall": overall, "target_wait": target_wait}
+        model = fitted(model, of_report | asked, reading, shift_table)
+    else:
+        _require_unused(of_report)
+    network, notes, reading = _model_of(model, target_wait, reading, shift_table)
+    network = _starting_on(changed(network, set) if set else network, first_day)
+    original = with_run(network, **settings)
+    written, of_shifts = _written_shifts(original, shifts, shift_table, reading)
+    notes = [*of_shifts, *notes]
     workforce = Workforce(
         original,
         written,
@@ -125,16 +116,12 @@ def staff(
         min_servers=min_servers,
         max_servers=max_servers,
         available=available,
-        first_day=first_day,
     )
-    every = original.run.every if every is None else every
-    if every is None:
-        raise InputError("say how long an interval is, such as 30 or 30min.", ("every",))
-    with under("every"):
-        length = read_time(every, original)
+    ample = with_ample(original, workforce.resources)
+    length = _interval(every, ample)
     with Executor(jobs, progress, scheduler, out) as executor:
         plan = prepare(
-            with_ample(original, workforce.resources),
+            ample,
             every=length,
             seed=executor.seed_for(original, seed),
             replications=replications,
@@ -149,7 +136,6 @@ def staff(
             overall=one_or_several(overall),
             shifts=menu if written else None,
             replications=None if replications is None else plan.network.run.replications,
-            first_day=workforce.first_day,
         )
 
         def answer(partial: bool) -> Staffing:
@@ -164,24 +150,47 @@ def staff(
     return answer(partial=False)
 
 
-def _model_of(given: Any, keywords: Mapping[str, Any]) -> tuple[Network, Fit | None]:
-    """The model to staff, and the fit that it comes from, if any."""
-    if is_table(given):
-        from sojourn.studies.staff.from_report import fitted
+def _require_unused(of_report: Mapping[str, Any]) -> None:
+    for name in (name for name, value in of_report.items() if value is not None):
+        raise InputError("it says how to read an interval report, and this is a model.", (name,))
 
-        fit = fitted(given, keywords)
-        return fit.model, fit
-    for name in (own.name for own in READING_A_REPORT if own.name != "target_wait"):
-        if keywords[name] is not None:
-            raise InputError(
-                "it says how to read an interval report, and this is a model.", (name,)
-            )
-    is_fit = getattr(given, "kind", None) == "fit"
+
+def _model_of(
+    given: Any, target_wait: Any, reading: Reading, shift_table: Any
+) -> tuple[Network, list[Note], Reading]:
+    """The model to staff, the notes on any report behind it, and how to read the shift table."""
+    is_fit, notes = getattr(given, "kind", None) == "fit", []
     network = require_network(given.model if is_fit else given)
-    if keywords["target_wait"] is not None:
+    if target_wait is not None:
         paths = (("stations", name, "target_wait") for name in network.stations)
-        network = changed(network, dict.fromkeys(paths, keywords["target_wait"]))
-    return network, given if is_fit else None
+        network = changed(network, dict.fromkeys(paths, target_wait))
+    if is_fit and given.interval_report:
+        from sojourn.studies.staff.from_report import for_shift_table, notes_on
+
+        notes, reading = list(notes_on(given)), for_shift_table(reading, shift_table)
+    return network, notes, reading
+
+
+def _starting_on(network: Network, first_day: str | None) -> Network:
+    """Without a clock a model has no days, so their names are of no account."""
+    if first_day is None:
+        return network
+    if (day := weekday_named(str(first_day), fewest_letters=1)) is None:
+        raise InputError(
+            f"it is '{shorten(str(first_day))}', but it must be a day of the week, such as Sat.",
+            ("first_day",),
+        )
+    return with_run(network, first_day=WEEKDAYS[day]) if network.run.clock else network
+
+
+def _interval(every: float | str | None, network: Network) -> float:
+    """`network` has servers to spare."""
+    if every is not None:
+        with under("every"):
+            return read_time(every, network)
+    if usual := usual_interval(validate(network)):
+        return usual
+    raise InputError("say how long an interval is, such as 30 or 30min.", ("every",))
 
 
 def _written_shifts(

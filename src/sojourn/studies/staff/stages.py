@@ -3,53 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from sojourn import limits
-from sojourn.errors import NoAnswerError, SojournError, listing, plain
+from sojourn.errors import NoAnswerError, listing, plain
 from sojourn.model.changes import with_run
 from sojourn.model.distributions.base import Floats
 from sojourn.model.network import Network
-from sojourn.model.planning.rules import LevelRule
 from sojourn.model.planning.validation import Plan, validate
-from sojourn.model.timetable import Timetable, area
 from sojourn.notes import Note
+from sojourn.render.units import Units
 from sojourn.runner.execution.executor import Executor
-from sojourn.runner.execution.failures import ExecutionError
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.steady_state.pilot import Pilot
 from sojourn.statistics.caveats import ADJUSTED
 from sojourn.studies.decisions.lost_jobs import LossCheck
-from sojourn.studies.staff.timetables import overtime
+from sojourn.studies.staff.timetables import closings
+from sojourn.studies.staff.timetables.closings import RARE_ARRIVALS
 from sojourn.studies.staff.timetables.covering import ShiftCover, Skeleton
 from sojourn.studies.staff.timetables.day import Day, Servers
 from sojourn.studies.staff.timetables.evaluation import FEWEST_REPLICATIONS, Evaluation, Evaluator
 from sojourn.studies.staff.timetables.goals import goals_of
-from sojourn.studies.staff.timetables.local_search import LocalSearch, require_met
+from sojourn.studies.staff.timetables.local_search import LocalSearch
+from sojourn.studies.staff.timetables.old_timetables import OldTimetables, old_timetables
 from sojourn.studies.staff.timetables.resource import AMPLE
 from sojourn.studies.staff.timetables.rota import Rota
 from sojourn.studies.staff.timetables.rough import rough_timetable
 from sojourn.studies.staff.timetables.sample_size import SampleSize, affordable_days
 from sojourn.studies.staff.timetables.skills import Workload, workloads
 from sojourn.studies.staff.timetables.smoothing import shortest_spell
+from sojourn.studies.staff.timetables.unmet import require_met
 from sojourn.studies.staff.timetables.workforce import ShiftMenu, StaffedTeam
 
 SURVEY_DAYS = 100
 COMPARISON_DAYS = 1000
-RARE_ARRIVALS = 0.05  # a day: late intervals with fewer are left to the servers who stay on
+FEW_LATE = 0.01  # of the jobs
 CLEAR_MISS = -2.0  # a margin: the figure is this many half-widths on the wrong side
-
-
-@dataclass(frozen=True)
-class OldTimetables:
-    """The timetables that the model came with, on the fresh days. The rest is by team."""
-
-    evaluation: Evaluation
-    servers: Floats  # the mean in each interval
-    hours: Floats  # with overtime
-    costs: Floats
 
 
 class TimetableSearch:
@@ -71,7 +62,6 @@ class TimetableSearch:
         overall: Sequence[str] = (),
         shifts: Callable[[Day], ShiftMenu] | None = None,
         replications: int | None = None,
-        first_day: int | None = None,
     ) -> None:
         self.original, self.shifts = original, shifts
         self.replications = replications  # behind the final decisions, if the user chose
@@ -83,7 +73,7 @@ class TimetableSearch:
         self.losses = LossCheck(experiment, [goal.requirement for goal in (*goals, *whole)])
         self.losses.check_question()
         self.losses_by_interval = LossCheck(experiment, [goal.requirement for goal in goals])
-        day = replace(day, network=self.plan.network, first_day=first_day)
+        day = replace(day, network=self.plan.network)
         self.evaluator = Evaluator(self.plan, day, goals, whole, executor)
         self.rota: Rota | None = None  # the best so far
         self.without_shifts: Rota | None = None  # a draft, if there are shifts
@@ -101,6 +91,8 @@ class TimetableSearch:
         survey, ample = self._survey()
         size = SampleSize(evaluator, survey, self.replications)
         work = workloads(self.day, self.plan, survey, self._busy(survey, ample, self.day.count))
+        nights = tuple(closings.closings_of(evaluator, work, survey))
+        evaluator.day = replace(self.day, closings=nights)
         free, cover = self._covers(survey, work, ample)
         rough = rough_timetable(evaluator, free, work, size.rough_days())
         local = LocalSearch(
@@ -113,22 +105,22 @@ class TimetableSearch:
             starters = _covering(cover, free.servers(starters))
             self.rota, starters = local.refined(cover, starters, size.draft_days())
         self._lengthen_warmup(cover.servers(starters))
+        self._correct_closings(work, self.rota)
         while True:
             days = evaluator.days_to_follow = size.final_days(self.rota.evaluation)
             self.rota, starters = local.refined(
                 cover, starters, size.search_days(self.rota.evaluation, self.rota.servers)
             )
-            if not self._lengthen_warmup(cover.servers(starters)):
+            has_changed = self._correct_closings(work, self.rota)
+            if not (self._lengthen_warmup(cover.servers(starters)) or has_changed):
                 break
         evaluator.days_to_follow = 0
         fresh = local.evaluated(cover, starters, days, "Confirming", "fresh")
-        final = local.repaired(
-            local.rearranged(fresh, self.rota, days), days, "Confirming", "fresh"
-        )
+        final = self._confirmed(local, work, local.rearranged(fresh, self.rota, days), days)
         require_met(evaluator, cover, final.servers, final.evaluation)
         self._check_losses(final.evaluation)
         size.require_bounded(final.evaluation)
-        self.before = self._old_timetables(min(days, COMPARISON_DAYS))
+        self.before = old_timetables(evaluator, self.original, min(days, COMPARISON_DAYS))
         self.rota, self.notes = final, [*self._notes(fresh, final), *self._unserved(work, final)]
 
     def _survey(self) -> tuple[Evaluation, int]:
@@ -149,10 +141,8 @@ class TimetableSearch:
         arrivals = self._arrivals(survey)
         for team, own in zip(self.day.teams, arrivals, strict=True):
             if not own.any():
-                raise NoAnswerError(
-                    f"no job reaches {team.resource.name}, so there is nothing to staff. Check "
-                    "the `to` that leads there."
-                )
+                cause = "no job reaches {}, so there is nothing to staff. Check the routes to it."
+                raise NoAnswerError(self.original.words.say(cause, team.resource.name))
         if not self.day.period:
             is_busy = arrivals >= RARE_ARRIVALS * arrivals.max(axis=1, keepdims=True).clip(0, 1)
             evaluator.day = replace(self.day, count=1 + int(np.nonzero(is_busy)[1].max()))
@@ -181,10 +171,10 @@ class TimetableSearch:
             for own in work:
                 # Long jobs would make it pay to leave the first comers waiting at a closed door.
                 is_on_call = all(spells[at] > 1 and at not in on_shifts for at in own.teams)
-                fewest = own.skeleton * (own.has_arrivals & is_on_call)
-                if not day.period:
-                    fewest[-1] = own.skeleton  # for those still waiting at the end
-                skeletons.append(Skeleton(own.teams, fewest))
+                is_covered = menu.covers(own.teams, day.count, bool(day.period))
+                is_manned = is_on_call | (closings.must_be_manned(self.evaluator, own) & is_covered)
+                is_needed = (own.has_arrivals & is_manned) | closings.needed_at_closing(day, own)
+                skeletons.append(Skeleton(own.teams, own.skeleton * is_needed))
             return ShiftCover(day, menu, skeletons, spells, ample, self.evaluator.executor.progress)
 
         free = cover_of(ShiftMenu())
@@ -224,40 +214,37 @@ class TimetableSearch:
             evaluator.day = replace(day, horizon=horizon)
         return is_longer
 
-    def _old_timetables(self, days: int) -> OldTimetables | None:
-        """What the model came with, if that has a timetable and can be compared."""
-        day = self.day
-        try:
-            settings = {
-                "seed": self.evaluator.seed,
-                "percentiles": self.plan.network.run.percentiles,
-            }
-            plan = validate(with_run(self.original, every=day.every, **settings))
-            counts = [team.resource.count_in(plan) for team in day.teams]
-            periods = {own.period for own in counts if isinstance(own, Timetable)}
-            numbers = [own for own in counts if not isinstance(own, LevelRule) and own != np.inf]
-            if periods != {day.period} or numbers != counts:
-                return None
-            plan = day.measured(plan.network)
-            evaluation = self.evaluator.of_plan(plan, days, "The old timetable", "fresh")
-        except ExecutionError:
-            raise
-        except SojournError:
-            return None  # the servers that it came with are replaced, so they need not work
-        spans = list(zip(day.starts, day.ends, strict=True))
-        servers = np.array(
-            [[area(own, start, end) / (end - start) for start, end in spans] for own in numbers]
-        )
-        scheduled = day.in_hours(servers @ day.lengths)
-        extra = day.in_hours(overtime.by_interval(day, servers, evaluation).sum(axis=1))
-        rates, attendance = np.array([(own.cost, 1 - own.shrinkage) for own in day.teams]).T
-        costs = rates * (scheduled / attendance + extra)
-        return OldTimetables(evaluation, servers, (scheduled + extra).round(9), costs.round(9))
+    def _correct_closings(self, work: Sequence[Workload], rota: Rota) -> bool:
+        """People stay for as long as any simulated day needed. True if their hours changed."""
+        found = tuple(closings.corrected(rota.day, work, rota.evaluation))
+        self.evaluator.day = replace(self.day, closings=found)
+        return bool((self.day.on_duty(rota.servers) != rota.day.on_duty(rota.servers)).any())
+
+    def _confirmed(
+        self, local: LocalSearch, work: Sequence[Workload], fresh: Rota, days: int
+    ) -> Rota:
+        """With every miss on the fresh days repaired, and nobody left waiting at a closed door."""
+        final = local.repaired(fresh, days, "Confirming", "fresh")
+
+        def again() -> Rota:
+            return local.evaluated(final.cover, final.starters, days, "Confirming", "fresh")
+
+        if self.day.closings and not self.plan.is_random:
+            # With no chance to allow for, people need stay only where a job is seen to wait.
+            none = tuple(replace(own, stay=0) for own in self.day.closings)
+            self.evaluator.day = replace(self.day, closings=none)
+            final = again()
+        while self._correct_closings(work, final):
+            final = again()
+            if self.plan.is_random:
+                final = local.repaired(final, days, "Confirming", "fresh")
+        return final
 
     def _notes(self, chosen: Rota, final: Rota) -> Iterator[Note]:
         day, asked = self.day, self.plan.horizon
         for place, team in enumerate(day.teams):
             yield from self._team_notes(place, team.resource.name, chosen, final)
+        yield from self._closing_note()
         if final.evaluation.is_adjusted:
             yield ADJUSTED
         if day.period and (day.horizon.warmup, day.horizon.until) != (asked.warmup, asked.until):
@@ -271,7 +258,19 @@ class TimetableSearch:
             yield Note(
                 f"On average {plain(late, 2)} {day.network.words.job.many} a day come after the "
                 "last interval, and are not judged.",
-                subject=day.teams[int(arrivals.argmax())].resource.name,
+                "remark" if late < FEW_LATE * self._arrivals(final.evaluation).sum() else "warning",
+                day.teams[int(arrivals.argmax())].resource.name,
+            )
+
+    def _closing_note(self) -> Iterator[Note]:
+        day = self.day
+        if stays := {len(own.staying) for own in day.closings} - {0}:
+            longest = Units(day.network.time_unit).span(max(stays) * day.every)
+            yield Note(
+                "At closing time, those on duty stay until nobody is waiting. So the model's "
+                f"timetable keeps them for {'up to ' * (len(stays) > 1)}{longest} more. Only their "
+                "work in that time is counted, as overtime.",
+                "remark",
             )
 
     def _unserved(self, work: Sequence[Workload], final: Rota) -> Iterator[Note]:
@@ -305,7 +304,7 @@ class TimetableSearch:
                     whose,
                     spell,
                 ),
-                "method",
+                "remark",
                 name,
             )
         if added := np.flatnonzero(final.servers[place] > chosen.servers[place]).tolist():
@@ -316,7 +315,8 @@ class TimetableSearch:
                     whose,
                     day.labels(added),
                 ),
-                subject=name,
+                "method",
+                name,
             )
 
 
@@ -324,7 +324,7 @@ def _covering(cover: ShiftCover, servers: Servers) -> Servers:
     starters = cover.covering(servers)
     if starters is None:
         raise NoAnswerError(
-            "these shifts can't keep the fewest servers at work without passing the most allowed, "
+            "these shifts can't keep the fewest needed at work without passing the most allowed, "
             "or the people available. Allow more, or add a shift."
         )
     return starters

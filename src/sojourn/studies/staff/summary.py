@@ -30,10 +30,11 @@ from sojourn.studies.staff.record import (
 )
 from sojourn.studies.staff.shifts.menu import MenuMaker, ShiftChoice
 from sojourn.studies.staff.shifts.patterns import Dates
-from sojourn.studies.staff.stages import OldTimetables, TimetableSearch
+from sojourn.studies.staff.stages import TimetableSearch
 from sojourn.studies.staff.timetables.day import Day
 from sojourn.studies.staff.timetables.evaluation import GIVING_UP, Evaluation, Evaluator
 from sojourn.studies.staff.timetables.goals import Goal
+from sojourn.studies.staff.timetables.old_timetables import OldTimetables
 from sojourn.studies.staff.timetables.rota import Rota
 
 NOT_CONFIRMED = Note(
@@ -62,7 +63,7 @@ def staffing_of(
     day, evaluator, rota, original = search.day, search.evaluator, search.rota, search.original
     assert rota is not None
     evaluation, has_costs = rota.evaluation, workforce.has_costs
-    model = day.staffed(original, rota.servers)
+    model = rota.day.staffed(original, rota.servers)
     # An interrupted search may have only its draft, which is free of shifts.
     pairs = zip(menu.choices, rota.people.tolist(), strict=False)
     worked = [(choice, people) for choice, people in pairs if people]
@@ -98,7 +99,7 @@ def staffing_of(
         hours_unit="server-hours" if day.hour else f"server-{original.time_unit or 'time units'}",
         hours_scheduled=_total(rota.scheduled),
         hours_overtime=_total(rota.after_falls),
-        hours_after_closing=None if day.period else _total(rota.after_closing),
+        hours_after_closing=_total(rota.after_closing) if day.closings or not day.period else None,
         hours_without_shifts=_total(free.hours) if free else None,
         servers_without_shifts=free.servers.sum(axis=0).tolist() if free else None,
         before=_before(evaluator, search.before, has_costs) if search.before else None,
@@ -142,7 +143,7 @@ def _teams(
         )
         yield TeamTimetable(
             name=team.resource.name,
-            timetable=day.timetable(rota.servers[place].tolist()),
+            timetable=rota.day.timetables(rota.servers)[place],
             servers=rota.servers[place].tolist(),
             rostered=rostered[place].tolist(),
             before=before.servers[place].tolist() if before else None,

@@ -11,10 +11,8 @@ from flask import Blueprint, request
 from pydantic import BaseModel, TypeAdapter
 
 from sojourn.errors import InputError
-from sojourn.model.clock import WEEKDAYS
 from sojourn.runner.execution.executor import Progress
 from sojourn.studies.common.record import Record
-from sojourn.studies.fit.record import Fit
 from sojourn.studio.data import files
 from sojourn.studio.data.asking import DataAsking, fit_choices
 from sojourn.studio.edits import Edit, edited
@@ -56,14 +54,7 @@ def _fitted(
         "text": text,
         "outcome": fit.verdict.outcome,
         "has_stations": bool(fit.model.stations),
-        "staffing": _staffing(fit),
     }
-
-
-def _staffing(fit: Fit) -> dict[str, str]:
-    """What the form for staffing should start with, since the model's file has no key for it."""
-    day = fit.interval_report.first_day if fit.interval_report else None
-    return {} if day is None else {"first_day": WEEKDAYS[day]}
 
 
 def data_routes(workspace: Workspace, jobs: LongJobs) -> Blueprint:

@@ -66,8 +66,8 @@ class IntervalReportPage(StudyPage[Fit]):
     def findings(self) -> list[str]:
         return [*self.record.verdict.lacks(), *self.found.findings]
 
-    def warnings(self) -> list[str]:
-        return [*(f"Assumed: {own}" for own in self.found.assumed), *super().warnings()]
+    def remarks(self) -> list[str]:
+        return [*(f"Assumed: {own}" for own in self.found.assumed), *super().remarks()]
 
     def tiles(self) -> list[Tile]:
         queues, period = self.found.queues, self.record.period

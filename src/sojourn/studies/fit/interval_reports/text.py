@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from sojourn.model.clock import WEEKDAYS
+from sojourn.model.clock import start_keys
 from sojourn.studies.fit.demand.record import FittedPeriod
 from sojourn.studies.fit.interval_reports.record import QueueFit, ReportFit
 from sojourn.studies.fit.times.rounding import number
@@ -58,9 +58,8 @@ class _Lines:
         for queue in found.queues:
             yield from self._station(queue, self.suffixes[queue.station])
         yield from ("", "run:")
-        first = "" if found.first_day is None else WEEKDAYS[found.first_day]
-        remark = f"day 1 is a {first}, so give `sojourn staff` --first-day {first[:3]}"
-        yield from entry(1, "clock", f'"{self.period.clock}"', remark * bool(first))
+        start = start_keys(self.period.clock, found.first_day)
+        yield from (f"  {key}: {value}" for key, value in start.items())
         if found.repeats:
             yield f"  warmup: {self._time(self.period.closes)}  # calls carry over midnight"
             yield f"  until: {self._time(2 * self.period.closes)}"

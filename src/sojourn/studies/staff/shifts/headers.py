@@ -9,9 +9,8 @@ from sojourn.errors import InputError, listing, nearest, shorten
 from sojourn.io.tables.dialect import folded
 from sojourn.io.tables.table import DataColumn, DataTable
 from sojourn.io.units import split_header
-from sojourn.model.clock import WEEKDAYS
+from sojourn.model.clock import WEEKDAYS, weekday_named
 from sojourn.studies.staff.shifts.spellings import Per, Price
-from sojourn.studies.staff.shifts.weekdays import weekday
 
 _PEOPLE = "(people|staff|agents|employees|workers|heads|headcount|count|number)"
 _ROLES = {
@@ -82,7 +81,7 @@ def _understood(column: DataColumn) -> ShiftHeader:
     name = _header(column)
     if name.startswith("#"):
         return ShiftHeader(column, "notes", str(column.place))
-    if (day := weekday(name)) is not None and len(name) > 1:
+    if (day := weekday_named(name)) is not None:
         return ShiftHeader(column, WEEKDAYS[day])
     unitless, unit = split_header(name)
     price = Price.read(name.lower())

@@ -11,7 +11,7 @@ from sojourn.model.clock import WEEKDAYS
 from sojourn.notes import Note
 from sojourn.studies.staff.shifts.breaks import Pause, coverage
 from sojourn.studies.staff.shifts.patterns import Dates, ShiftPattern
-from sojourn.studies.staff.shifts.weekdays import WEEK
+from sojourn.studies.staff.shifts.written import WEEK
 from sojourn.studies.staff.timetables.day import Day
 from sojourn.studies.staff.timetables.workforce import (
     Availability,
@@ -142,13 +142,14 @@ class MenuMaker:
 
     def _notes(self, day: Day, unused: list[str]) -> Iterator[Note]:
         if self.has_weekdays and self.first_day is None:
-            yield Note("Day 1 is taken to be a Monday. If it is not, give the first day.", "method")
+            yield Note("Day 1 is taken to be a Monday. If it is not, give the first day.", "remark")
         if unused:
             more = f"; and {len(unused) - 5} more" if len(unused) > 5 else ""
-            yield Note(f"Shifts left out: {'; '.join(unused[:5])}{more}.")
+            yield Note(f"Shifts left out: {'; '.join(unused[:5])}{more}.", "remark")
         on_shifts = {own.column.team for own in self.choices}
         if free := [own.resource.name for n, own in enumerate(self.teams) if n not in on_shifts]:
-            yield Note(f"No shift is for {listing(free)}, so any number may work in any interval.")
+            text = f"No shift is for {listing(free)}, so any number may work in any interval."
+            yield Note(text, "remark")
 
 
 def _within_period(day: Day, date: int) -> int:

@@ -12,8 +12,7 @@ from sojourn.errors import InputError, plain
 from sojourn.model.clock import DAY, is_time_of_day, seconds_of
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.studies.staff.shifts.breaks import BreakRule, Pause, arrangements, spaced_out
-from sojourn.studies.staff.shifts.weekdays import WEEK
-from sojourn.studies.staff.shifts.written import WrittenShift
+from sojourn.studies.staff.shifts.written import WEEK, WrittenShift
 from sojourn.studies.staff.timetables.day import Day, read_time
 
 _ROUNDING = 1e-7  # of an interval

@@ -17,7 +17,7 @@ from sojourn.io.tables.numbers import read_numbers
 from sojourn.io.tables.options import SECONDS_IN, Reading
 from sojourn.io.tables.table import DataColumn, DataTable, frame_as_table, read_table
 from sojourn.io.units import SECONDS
-from sojourn.model.clock import WEEKDAYS
+from sojourn.model.clock import WEEKDAYS, read_weekdays
 from sojourn.model.network import Network
 from sojourn.notes import Note
 from sojourn.studies.staff.shifts.breaks import WrittenBreak, read_breaks
@@ -32,7 +32,6 @@ from sojourn.studies.staff.shifts.spellings import (
     length_text,
     seconds_between,
 )
-from sojourn.studies.staff.shifts.weekdays import read_weekdays
 from sojourn.studies.staff.shifts.written import WrittenShift, read_people
 
 T = TypeVar("T")

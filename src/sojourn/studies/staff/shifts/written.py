@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from sojourn.errors import InputError, listing, plain, shorten
+from sojourn.model.clock import SHORT_WEEKDAYS, read_weekdays
 from sojourn.model.expressions.tokens import ExpressionSyntaxError
 from sojourn.studies.staff.shifts.breaks import WrittenBreak, read_breaks
 from sojourn.studies.staff.shifts.spellings import (
@@ -19,7 +20,8 @@ from sojourn.studies.staff.shifts.spellings import (
     length_text,
     seconds_between,
 )
-from sojourn.studies.staff.shifts.weekdays import WEEK, read_weekdays, weekdays_text
+
+WEEK = frozenset(range(7))
 
 _CLAUSES = "break", "days", "team", "cost", "most", "name"
 _CLAUSE = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|[^;])++')
@@ -103,7 +105,8 @@ class WrittenShift:
             return self.typed
         clauses = {
             "break": ", ".join(each.text for each in self.breaks),
-            "days": weekdays_text(self.days) * (self.days != WEEK),
+            "days": ", ".join(SHORT_WEEKDAYS[day] for day in sorted(self.days))
+            * (self.days != WEEK),
             "team": _quoted(self.team or ""),
             "cost": f"{plain(self.cost[0], 15)}/{self.cost[1]}" if self.cost else "",
             "most": "" if self.most is None else str(self.most),

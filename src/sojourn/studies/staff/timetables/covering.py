@@ -49,7 +49,8 @@ class ShiftCover:
         progress: Progress,
     ) -> None:
         self.day, self.menu, self.skeletons = day, menu, skeletons
-        self._report = partial(progress, "Choosing shifts" if menu.columns else "Choosing servers")
+        stage = "Choosing shifts" if menu.columns else day.network.words.say("Choosing servers")
+        self._report = partial(progress, stage)
         self.is_free = ~np.isin(np.arange(len(day.teams)), [own.team for own in menu.columns])
         self.spells: list[int] = np.where(self.is_free, spells, 1).tolist()
         self.attendance = np.array([1 - team.shrinkage for team in day.teams])

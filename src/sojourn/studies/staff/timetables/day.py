@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sojourn import limits
 from sojourn.errors import InputError, listing, plain
+from sojourn.model.clock import with_weekday
 from sojourn.model.distributions.base import Floats
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.scope import TIME_UNITS, Scope
@@ -20,15 +21,52 @@ from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.runner.periods import Period, period_label
 from sojourn.runner.steady_state.timescales import common_period, steady_period
-from sojourn.studies.staff.shifts.weekdays import with_weekday
 from sojourn.studies.staff.timetables.workforce import StaffedTeam
 
 Servers = NDArray[np.int64]  # a whole number for each team and interval, or for each shift
+
+MOST_NAMED = 6  # intervals, in a message
 
 
 def read_time(written: object, network: Network, measure: Measure = Measure.LENGTH) -> float:
     """A time that the user wrote, such as 30min, in the model's unit."""
     return Reader(Scope(network.context()), (), measure).fixed(written)
+
+
+def usual_interval(plan: Plan) -> float | None:
+    """The model's own `every`, or else the step by which its arrival rates change."""
+    steps = [
+        np.diff([*own.starts, *filter(None, [own.period])])
+        for path, own in plan.parts.timetables()
+        if path[0] == "sources" and "attributes" not in path
+    ]
+    lengths = np.concatenate([[], *steps])
+    if plan.horizon.every or not lengths.size:
+        return plan.horizon.every
+    shortest = float(f"{lengths.min():.12g}")
+    return shortest if np.allclose(lengths / shortest, (lengths / shortest).round()) else None
+
+
+@dataclass(frozen=True)
+class Closing:
+    """A long stretch in which no job comes to a team, such as a night.
+
+    Those on duty as it begins stay until the work is done, as they do at the end of a single day.
+    """
+
+    team: int  # its place
+    lull: tuple[int, ...]  # the intervals
+    stay: int  # for how many of those the model's timetable keeps them
+
+    @property
+    def last(self) -> int:
+        """The interval before it, which is -1 for the last of a period."""
+        return self.lull[0] - 1
+
+    @property
+    def staying(self) -> tuple[int, ...]:
+        """The intervals in which they may still be there."""
+        return self.lull[: self.stay]
 
 
 @dataclass(frozen=True)
@@ -45,7 +83,7 @@ class Day:
     horizon: Horizon
     period: float | None
     count: int  # of intervals; for a day that ends, it is known only once the model has been run
-    first_day: int | None = None  # of the week, with Monday as 0, if the user or a report gave it
+    closings: tuple[Closing, ...] = ()  # but for that at the end of a day that ends
 
     def __post_init__(self) -> None:
         if self.count > limits.STAFFED_INTERVALS:
@@ -109,8 +147,8 @@ class Day:
     def labels(self, intervals: Iterable[int]) -> str:
         """These intervals as a message names them."""
         periods = self.periods
-        labels = (periods[index].label for index in intervals)
-        return listing(with_weekday(label, self.first_day) for label in labels)
+        labels, first_day = (periods[at].label for at in intervals), self.network.run.first_weekday
+        return listing((with_weekday(label, first_day) for label in labels), most=MOST_NAMED)
 
     @property
     def days_per_replication(self) -> int:
@@ -145,8 +183,19 @@ class Day:
         hours: Floats = (server_intervals * self.copies * self.interval_hours).round(9)
         return hours
 
-    def timetable(self, servers: Sequence[int]) -> str:
-        """The expression that a model file would have for these servers."""
+    def on_duty(self, servers: Servers) -> Servers:
+        """By team and interval: those who are scheduled, or those who may stay on after closing."""
+        servers = servers.copy()
+        for own in self.closings:
+            cells = own.team, list(own.staying)
+            servers[cells] = np.maximum(servers[cells], servers[own.team, own.last])
+        return servers
+
+    def timetables(self, servers: Servers) -> list[str]:
+        """For each team, the expression that a model file would have for these servers."""
+        return list(map(self._timetable, self.on_duty(servers).tolist()))
+
+    def _timetable(self, servers: Sequence[int]) -> str:
         steps = f"every={plain(self.every, 15)}"
         if self.start:
             changes = [plain(start, 15) for start in self.starts[1 : len(servers)]]
@@ -156,8 +205,8 @@ class Day:
 
     def staffed(self, network: Network, servers: Servers) -> Network:
         """A copy of the model with each team's timetable in it."""
-        for team, own in zip(self.teams, servers.tolist(), strict=True):
-            network = team.resource.staffed(network, self.timetable(own))
+        for team, own in zip(self.teams, self.timetables(servers), strict=True):
+            network = team.resource.staffed(network, own)
         return network
 
     def plan(self, servers: Servers) -> Plan:
@@ -176,8 +225,10 @@ def _period(plan: Plan) -> float | None:
             period = steady_period(plan)
         if period is None:
             raise InputError(
-                "nothing in this model varies with time, so one number of servers suits every "
-                "interval. Find it with sojourn optimize, or give the sources or the run an until."
+                plan.network.words.say(
+                    "nothing in this model varies with time, so one number of servers suits every "
+                    "interval. Find it with optimize, or give the sources or the run an until."
+                )
             )
         return period
     if plan.flow.empties or horizon.is_cut:

@@ -99,6 +99,9 @@ def _require_something_of_all(day: Day, goals: Sequence[Goal]) -> None:
         if place not in asked:
             name = team.resource.station
             raise InputError(
-                f"nothing is required of {name}, so it would get no servers. Add a requirement "
-                f"such as '{name}.wait<=2', or name only the stations to be staffed."
+                day.network.words.at(name).say(
+                    "nothing is required of {0}, so it would get no servers. Add a requirement "
+                    "such as '{0}.wait<=2', or name only the stations to be staffed.",
+                    name,
+                )
             )

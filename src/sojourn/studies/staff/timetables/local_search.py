@@ -7,9 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from sojourn.errors import NoAnswerError, listing, plain
 from sojourn.model.distributions.base import Floats
-from sojourn.model.network import Network
 from sojourn.studies.staff.timetables.covering import ShiftCover
 from sojourn.studies.staff.timetables.day import Servers
 from sojourn.studies.staff.timetables.evaluation import Days, Evaluation, Evaluator, straightened
@@ -57,7 +55,8 @@ class LocalSearch:
         self, cover: ShiftCover, starters: Servers, days: int, stage: str, on: Days = "search"
     ) -> Rota:
         """Simulates one choice of starters."""
-        return Rota(cover, starters, self.evaluator.one(cover.servers(starters), days, stage, on))
+        evaluation = self.evaluator.one(cover.servers(starters), days, stage, on)
+        return Rota(cover, starters, evaluation, self.evaluator.day)
 
     def refined(
         self, cover: ShiftCover, starters: Servers, days: int, is_draft: bool = False
@@ -217,51 +216,3 @@ class LocalSearch:
 
 def _is_met(rota: Rota) -> bool:
     return bool((rota.evaluation.slack >= 0).all())
-
-
-def _beyond_servers(network: Network, subject: str) -> list[str]:
-    """The paths of the station's keys that make jobs wait while servers are free."""
-    name = subject.partition("[")[0]
-    keys = ("min_wait", "start_if") if name in network.stations else ()
-    return [f"{name}.{key}" for key in keys if getattr(network.stations[name], key) is not None]
-
-
-def require_met(
-    evaluator: Evaluator,
-    cover: ShiftCover,
-    servers: Servers,
-    evaluation: Evaluation,
-    margin: float = 0.0,
-) -> None:
-    """Raises the error for a miss that more servers won't cure: where it is, and what to try."""
-    day, spare = cover.day, evaluation.spare(margin)
-    if spare[row := int(spare.argmin())] >= 0:
-        return
-    if (place := row - len(evaluator.goals) * day.count) >= 0:
-        goal = evaluator.overall[place]
-        teams, value = goal.teams(day), evaluation.whole.get(goal.address)
-        worst, where, when = int(servers[teams].sum(axis=0).argmax()), "overall", ""
-    else:
-        goal, worst = evaluator.goals[row // day.count], row % day.count
-        teams, value = goal.teams(day), evaluation.at(goal.address, worst)
-        missed = np.flatnonzero(evaluation.by_interval(spare)[row // day.count] < 0).tolist()
-        if bare := [index for index in missed if not cover.is_covered[teams, index].any()]:
-            raise NoAnswerError(
-                f"no shift covers {day.labels(bare)}, where '{goal.requirement.text}' is missed. "
-                "Add a shift."
-            )
-        where, when = f"at {day.labels(missed)}", f" at {day.labels([worst])}"
-    seen = " it is missed"
-    if value is not None and value.value is not None:
-        seen = f", {goal.address} is {plain(value.value, 3)}{when}"
-    cure = "Relax it, or look for the cause elsewhere in the model."
-    if any(servers[team, worst] == day.teams[team].most for team in teams):
-        cure = "Allow more servers, or relax it."
-    elif (servers < cover.most)[teams, worst].any() and cover.menu.limits:
-        cure = "Make more people available for the shifts, or relax it."
-    elif keys := _beyond_servers(evaluator.plan.network, goal.address.subject):
-        cure = f"More servers don't help a job that {listing(keys, 'or')} holds up. {cure}"
-    raise NoAnswerError(
-        f"no timetable was found that meets '{goal.requirement.text}' {where}. "
-        f"Even with {'' if when else 'up to '}{servers[teams, worst].sum()} servers{seen}. {cure}"
-    )

@@ -12,10 +12,17 @@ from sojourn.studies.staff.timetables.day import Day, Servers
 from sojourn.studies.staff.timetables.evaluation import Evaluation
 
 
-def after_falls(day: Day, scheduled: Servers | Floats, evaluation: Evaluation) -> Floats:
-    """By team and interval: servers who are finishing a job, so are present but not scheduled."""
+def after_falls(day: Day, on_duty: Servers | Floats, evaluation: Evaluation) -> Floats:
+    """By team and interval: servers who are finishing a job, so are present but not on duty."""
     present = _of_teams(day, evaluation, "servers", day.count) / np.c_[list(day.copies)]
-    extra: Floats = (present - scheduled).round(9).clip(0) * day.lengths
+    extra: Floats = (present - on_duty).round(9).clip(0) * day.lengths
+    return extra
+
+
+def staying_on(day: Day, scheduled: Servers, evaluation: Evaluation) -> Floats:
+    """By team and interval: the work of those who stay after a closing, and are not scheduled."""
+    on_duty = day.on_duty(scheduled)
+    extra: Floats = (on_duty - scheduled) * _of_teams(day, evaluation, "utilization", day.count)
     return extra
 
 
@@ -31,9 +38,10 @@ def after_closing(day: Day, evaluation: Evaluation) -> Floats:
     return late
 
 
-def by_interval(day: Day, scheduled: Servers | Floats, evaluation: Evaluation) -> Floats:
-    """Both kinds by team and interval, with the work after closing put down to the last."""
-    extra = after_falls(day, scheduled, evaluation)
+def by_interval(day: Day, scheduled: Servers, evaluation: Evaluation) -> Floats:
+    """Every kind by team and interval, with the work after the day's end put down to the last."""
+    extra = after_falls(day, day.on_duty(scheduled), evaluation)
+    extra += staying_on(day, scheduled, evaluation)
     extra[:, -1] += after_closing(day, evaluation).sum(axis=1)
     return extra
 

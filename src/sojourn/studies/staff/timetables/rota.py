@@ -10,7 +10,7 @@ import numpy as np
 from sojourn.model.distributions.base import Floats
 from sojourn.studies.staff.timetables import overtime
 from sojourn.studies.staff.timetables.covering import ShiftCover
-from sojourn.studies.staff.timetables.day import Servers
+from sojourn.studies.staff.timetables.day import Day, Servers
 from sojourn.studies.staff.timetables.evaluation import Evaluation
 
 
@@ -24,6 +24,7 @@ class Rota:
     cover: ShiftCover
     starters: Servers
     evaluation: Evaluation
+    day: Day  # as it was simulated, since the search may let people stay longer after closing
 
     @cached_property
     def servers(self) -> Servers:
@@ -55,13 +56,14 @@ class Rota:
     @property
     def after_falls(self) -> Floats:
         """The overtime spent finishing jobs as the timetable falls."""
-        day = self.cover.day
-        return day.in_hours(overtime.after_falls(day, self.servers, self.evaluation).sum(axis=1))
+        day = self.day
+        extra = overtime.after_falls(day, day.on_duty(self.servers), self.evaluation)
+        return day.in_hours(extra.sum(axis=1))
 
     @property
     def after_closing(self) -> Floats:
-        """The work after the last interval, but for what a shift runs on to cover."""
-        cover, day = self.cover, self.cover.day
+        """The work after each closing, but for what a shift runs on to cover."""
+        cover, day = self.cover, self.day
         late = overtime.after_closing(day, self.evaluation)
         staying = np.zeros(late.shape)
         for shift, people in zip(cover.menu.columns, self.people.tolist(), strict=True):
@@ -69,7 +71,8 @@ class Rota:
                 if 0 <= interval < late.shape[1]:
                     staying[shift.team, interval] += people * share * cover.attendance[shift.team]
         unpaid = (1 - staying / self.servers[:, -1:].clip(1)).clip(0)
-        return day.in_hours((late * unpaid).sum(axis=1))
+        earlier = overtime.staying_on(day, self.servers, self.evaluation)
+        return day.in_hours((late * unpaid).sum(axis=1) + earlier.sum(axis=1))
 
     @property
     def hours(self) -> Floats:

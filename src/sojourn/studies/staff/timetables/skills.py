@@ -27,7 +27,12 @@ class Workload:
     subjects: tuple[str, ...]  # of its jobs' figures, such as Desk or Desk[vip]
     skeleton: int  # the fewest with whom a job can be served: 0 if the model has others who can
     load: Floats  # by interval: how many would be busy if no job waited
-    has_arrivals: NDArray[np.bool_]  # by interval
+    arrivals: Floats  # by interval
+
+    @property
+    def has_arrivals(self) -> NDArray[np.bool_]:
+        """By interval."""
+        return self.arrivals > 0
 
     def answers_to(self, goal: Goal, day: Day) -> bool:
         """Whether more servers for it are the way to meet that goal."""
@@ -46,7 +51,7 @@ def workloads(day: Day, plan: Plan, survey: Evaluation, busy: Floats) -> list[Wo
             visits = (visit for own in plan.parts.stations for visit in own.visits.values())
             units = max((dict(visit.needs).get(resource.name, 1) for visit in visits), default=1)
             arrivals = survey.values(resource.of_jobs("arrivals"), day.count)
-            found.append(Workload((place,), (SYSTEM,), int(units), busy[place], arrivals > 0))
+            found.append(Workload((place,), (SYSTEM,), int(units), busy[place], arrivals))
     for station in dict.fromkeys(each.station for each in resources if each.station):
         found += _at_station(station, day, plan, survey, busy)
     return found
@@ -84,7 +89,7 @@ def _at_station(
         load = busy[list(staffed)].sum(axis=0) * present[teams] / in_all
         is_all = len(own) == len(plan.flow.visitors[station])
         subjects = (station,) if is_all else tuple(f"{station}[{name}]" for name in own)
-        yield Workload(teams, subjects, int(not is_shared), load, of_classes("arrivals", own) > 0)
+        yield Workload(teams, subjects, int(not is_shared), load, of_classes("arrivals", own))
 
 
 def _price(day: Day, place: int, team: TeamPlan, job_class: str) -> tuple[float, float]:

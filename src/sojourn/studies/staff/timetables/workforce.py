@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sojourn.studies.staff.timetables.resource import Resource
 
 
@@ -47,3 +50,10 @@ class ShiftMenu:
 
     columns: Sequence[ShiftColumn] = ()
     limits: Sequence[Availability] = ()
+
+    def covers(self, teams: Sequence[int], count: int, repeats: bool) -> NDArray[np.bool_]:
+        """For each of `count` intervals, whether any of these teams could have someone at work."""
+        own = [shift for shift in self.columns if shift.team in teams]
+        reached = np.concatenate([[], *(one.start + np.flatnonzero(one.coverage) for one in own)])
+        is_free = bool(set(teams) - {shift.team for shift in own})
+        return np.isin(np.arange(count), reached % count if repeats else reached) | is_free

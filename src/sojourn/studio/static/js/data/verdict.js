@@ -5,7 +5,6 @@ import { openDraft } from "../files.js";
 import { jobs, startJob } from "../jobs/jobs.js";
 import { jobPanel } from "../jobs/panel.js";
 import { notify } from "../store.js";
-import { answersOf, changing } from "../studies/answers.js";
 import { showView } from "../views.js";
 import { sentence } from "../words.js";
 import { textOf } from "./form.js";
@@ -35,11 +34,6 @@ async function open(job, view) {
   try {
     const path = await checkFile();
     if (staleCause(job) || !(await openDraft({ text: job.answer.text, path }))) return;
-    changing(() => {
-      for (const [name, value] of Object.entries(job.answer.staffing)) {
-        answersOf("staff")[name] = [{ value }];
-      }
-    })();
     showView(view);
     byId(`tab-${view}`).focus();
   } catch (error) {

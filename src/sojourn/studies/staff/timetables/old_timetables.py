@@ -1,0 +1,62 @@
+"""The timetables that a model came with, to set beside the new ones."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sojourn.errors import SojournError
+from sojourn.model.changes import with_run
+from sojourn.model.distributions.base import Floats
+from sojourn.model.network import Network
+from sojourn.model.planning.rules import LevelRule
+from sojourn.model.planning.validation import validate
+from sojourn.model.timetable import Timetable, area
+from sojourn.runner.execution.failures import ExecutionError
+from sojourn.studies.staff.timetables import overtime
+from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator
+
+
+@dataclass(frozen=True)
+class OldTimetables:
+    """The timetables that the model came with, on the fresh days. The rest is by team."""
+
+    evaluation: Evaluation
+    servers: Floats  # the mean in each interval
+    hours: Floats  # with overtime
+    costs: Floats
+
+
+def old_timetables(evaluator: Evaluator, original: Network, days: int) -> OldTimetables | None:
+    """None unless the model has a timetable that can be compared."""
+    day = evaluator.day
+    try:
+        settings = {"seed": evaluator.seed, "percentiles": day.network.run.percentiles}
+        plan = validate(with_run(original, every=day.every, **settings))
+        counts = [team.resource.count_in(plan) for team in day.teams]
+        periods = {own.period for own in counts if isinstance(own, Timetable)}
+        numbers = [own for own in counts if not isinstance(own, LevelRule) and own != np.inf]
+        if periods != {day.period} or numbers != counts:
+            return None
+        plan = day.measured(plan.network)
+        evaluation = evaluator.of_plan(plan, days, "The old timetable", "fresh")
+    except ExecutionError:
+        raise
+    except SojournError:
+        return None  # the servers that it came with are replaced, so they need not work
+    spans = list(zip(day.starts, day.ends, strict=True))
+    on_duty = np.array(
+        [[area(own, start, end) / (end - start) for start, end in spans] for own in numbers]
+    ).round(9)
+    servers = on_duty.copy()
+    for own in day.closings:
+        servers[own.team, list(own.staying)] = 0
+    # A timetable that has people stay on just as a new one would is counted in the same way.
+    if (day.on_duty(servers) != on_duty).any():
+        servers, day = on_duty, replace(day, closings=())
+    scheduled = day.in_hours(servers @ day.lengths)
+    extra = day.in_hours(overtime.by_interval(day, servers, evaluation).sum(axis=1))
+    rates, attendance = np.array([(own.cost, 1 - own.shrinkage) for own in day.teams]).T
+    costs = rates * (scheduled / attendance + extra)
+    return OldTimetables(evaluation, servers, (scheduled + extra).round(9), costs.round(9))

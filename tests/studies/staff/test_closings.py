@@ -1,0 +1,102 @@
+"""No plan leaves jobs to wait at a closed door, and a target out of reach is explained."""
+
+import pytest
+
+import sojourn
+from support import model
+
+# Three jobs come just before closing at 10:00. One server starts them at 09:50, 10:10 and 10:30.
+DESK = """
+time_unit: min
+sources:
+  Door: {{times: {times}, to: Desk}}
+stations:
+  Desk: {{service: 20, target_wait: {target}}}
+run: {{clock: "08:00", first_day: Mon}}
+"""
+ONE_DAY = [0, 25, 60, 85, 110, 110, 110]
+TWO_DAYS = [*ONE_DAY, *(time + 1440 for time in ONE_DAY)]
+# M/M/c for two hours of each day.
+SHOP = """
+time_unit: min
+sources:
+  In: {{rate: "timetable([{rates}, 0], every=1h, repeat=1 day) / hour", to: Desk}}
+stations:
+  Desk: {{service: exponential(mean=6), target_wait: 3}}
+run: {{clock: "08:00", warmup: 1 day, until: 2 day}}
+"""
+
+
+def staff(text, **question):
+    return sojourn.staff(model(text), **{"seed": 1, "jobs": 1} | question)
+
+
+@pytest.mark.parametrize("shifts", [None, "2h at 08:00"])
+def test_two_days_are_staffed_and_paid_as_one_day_twice(shifts):
+    question = {"every": 60, "require": "service_level >= 60%", "shifts": shifts}
+    found = staff(DESK.format(times=TWO_DAYS, target=1), **question)
+    assert found.servers == [1, 1, *[0] * 22, 1, 1]
+    assert found.hours_after_closing == pytest.approx(2 * 50 / 60)
+    assert found.hours == pytest.approx(2 * (2 + 50 / 60))
+    assert sojourn.run(found.model, jobs=1)["Desk.wait_max"].value == 40
+    assert "stay until nobody is waiting" in str(found)
+
+    again = sojourn.staff(found.model, **question, jobs=1)
+    assert again.before.hours == pytest.approx(found.hours)
+
+
+def test_people_stay_for_as_long_as_the_queue_lasts():
+    crowd = [0, 25, 50, *[55] * 12]
+    times = [*crowd, *(time + 1440 for time in crowd)]
+    found = staff(DESK.format(times=times, target=1), every=60, require="service_level >= 20%")
+    assert found.servers[:3] == [1, 0, 0]
+    assert sojourn.run(found.model, jobs=1)["Desk.wait_max"].value == 15 + 11 * 20
+
+
+def test_work_that_may_wait_for_a_day_is_left_until_the_morning():
+    found = staff(DESK.format(times=TWO_DAYS, target="1 day"), every=60, require="service_level>=1")
+    assert "stay until" not in str(found)
+
+
+def test_nobody_waits_overnight_in_a_timetable_that_repeats():
+    found = staff(SHOP.format(rates="30, 30"), require="service_level>=70%", replications=200)
+    assert found.every == 60 and found.servers[2:] == [0] * 22
+    fresh = sojourn.run(found.model, replications=300, seed=2, jobs=1)
+    assert fresh["Desk.wait_max"].high < 60
+    # All the work that is left at closing time is paid for.
+    late = sojourn.run(found.model, replications=300, every=60, seed=3, jobs=1).series
+    busy = found.servers[1] * late["Desk.utilization"][2].value
+    assert found.hours_after_closing == pytest.approx(busy, rel=0.25)
+
+
+def test_a_target_on_the_whole_day_leaves_no_quiet_hour_with_nobody():
+    found = staff(SHOP.format(rates="1, 60, 1"), overall="service_level>=70%", replications=50)
+    assert min(found.servers[:3]) == 1
+
+
+def test_a_target_that_hang_ups_put_out_of_reach_is_explained():
+    text = """
+    time_unit: min
+    job_word: call
+    parameters: {hang_up_share: "timetable([0, 0.5], every=1h)"}
+    sources:
+      In:
+        rate: timetable([300, 40], every=1h) / hour
+        until: 2h
+        attributes: {hangs_up: "uniform(0, 1) < hang_up_share"}
+        to: Desk
+    stations:
+      Desk:
+        service: 1
+        start_if: not job.hangs_up
+        patience: 0 if job.hangs_up else 100
+        target_wait: 1
+    run: {clock: "08:00"}
+    """
+    with pytest.raises(sojourn.NoAnswerError) as refusal:
+        staff(text, require="service_level>=80%")
+    assert refusal.match(r"is (4[89]|5[01])\S*% at 09:00.* (4[89]|5[01])\S*% of the calls give up")
+    assert refusal.match(r"can reach 9[34]\S*%.* set hang_up_share to 0")
+    for way_on in {"overall": "service_level>=80%"}, {"set": {"hang_up_share": 0}}:
+        question = {"require": ["service_level>=80%"] * ("set" in way_on)} | way_on
+        assert staff(text, **question, replications=20).servers[0] >= 5
