@@ -33,6 +33,7 @@ class Cell(NamedTuple):
 
     text: str
     detail: str = ""
+    flag: str = ""  # a word or two beside it, for a figure that a reader must not overlook
 
 
 class Measured(NamedTuple):
@@ -40,9 +41,17 @@ class Measured(NamedTuple):
 
     estimate: Estimate
     unit: str = ""  # a share is written as a percentage
-    digits: int = 4  # for a figure with no interval
+    digits: int = 4  # for a figure with no interval. On a page, one with an interval has fewer
     exact_as: str = "exact"  # what to call the value from theory
     address: Address | None = None  # by which the studio sets it against its baseline
+    factor: float = 1.0  # from the model's unit, which the terminal keeps, to that of a page
+
+    def on_a_page(self) -> tuple[str, str, str]:
+        """The value, its interval and any exact value, with no more digits than a reader needs."""
+        scaled = self.estimate.times(self.factor)
+        exact = exact_figure(scaled.exact, self.unit)
+        value, interval = parts(scaled, self.unit, self.digits, most=self.digits - 1)
+        return value, interval, exact and f"{self.exact_as} {exact}"
 
 
 Words = str | Label
@@ -61,9 +70,7 @@ def brief_text(entry: Entry) -> str:
 def full_cell(entry: Entry) -> Cell:
     """An entry with its small print, as HTML shows it."""
     if isinstance(entry, Measured):
-        value, interval = parts(entry.estimate, entry.unit, entry.digits)
-        exact = exact_figure(entry.estimate.exact, entry.unit)
-        lines = interval, exact and f"{entry.exact_as} {exact}"
+        value, *lines = entry.on_a_page()
         return Cell(value, "\n".join(filter(None, lines)))
     if isinstance(entry, Cell):
         return entry
@@ -92,6 +99,15 @@ class Table:
 
         columns = range(len(self.headers))
         return [i for i in columns if i == 0 or any(says(row[i]) for row in self.rows)]
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Many narrow tables under one fold. They run in columns, so that they take little paper."""
+
+    caption: str
+    remark: str
+    tables: list[Table]
 
 
 class Heading(NamedTuple):
@@ -145,7 +161,8 @@ class Facts:
 
 
 BriefBlock = Heading | Words | Table | Listing  # words are a paragraph
-Block = Words | Table | Gallery | Listing | Facts  # Markup, such as a diagram, is taken as it is
+# Markup, such as a diagram, is taken as it is.
+Block = Words | Table | Ledger | Gallery | Listing | Facts
 
 
 @dataclass(frozen=True)

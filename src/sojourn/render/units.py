@@ -1,10 +1,12 @@
-"""Figures with their units: in tables as the model gives them, in sentences as people say them."""
+"""Figures with their units: in the terminal the model's, and on a page those that people say."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.render.page import Label, Measured, Tile, full_cell
@@ -19,6 +21,13 @@ _SPOKEN = {"day": 3, "h": 3, "min": 1, "s": 1}  # each unit is used from this ma
 _CLOCK = {"second": 1000, "minute": 60_000, "hour": 3_600_000, "day": 86_400_000}  # in ms
 
 
+class Scale(NamedTuple):
+    """The unit in which a page shows a metric, and the factor that leads to it."""
+
+    factor: float
+    name: str
+
+
 @dataclass(frozen=True)
 class Units:
     """A model's unit of time. Each `unit` below is a metric's, as in `address.unit`, or empty."""
@@ -27,6 +36,41 @@ class Units:
     is_steady: bool = True  # if not, theory gives only where the figures are heading
     words: Vocabulary = PLAIN
     typical: float = 0.0  # the time that sets the unit of a whole sentence
+    scales: Mapping[str, Scale] = field(default_factory=dict, compare=False)  # by metric
+
+    def suiting(self, figures: Iterable[tuple[Address, Estimate]]) -> Units:
+        """For a page: each metric gets the one unit that suits its figures, as 5 s for 0.083 min.
+
+        `label` and `titled` then name that unit. So each figure under them must come from `cell`,
+        with its address, or from `scaled`.
+        """
+        sizes: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
+        for address, own in figures if self.time in TIME_UNITS else ():
+            if own.value and 0 < own.value < math.inf and address.measure is None:
+                sizes[address.metric, address.unit] += [own.value] * (address.percentile is None)
+        scales = {}
+        for (metric, unit), values in sizes.items():
+            largest = max(values, default=0.0)
+            if largest and unit == "time":
+                telling = (value for value in values if value >= largest / 100)
+                scales[metric] = Scale(*self.sharing(telling)._spoken(0.0))
+            elif largest and unit == "rate":
+                factor, name = self.natural_rate(largest)
+                scales[metric] = Scale(factor, f"per {name}")
+        return replace(self, scales={m: own for m, own in scales.items() if own.factor != 1})
+
+    def scale(self, address: Address) -> Scale:
+        """The model's unit, unless `suiting` has chosen another."""
+        chosen = None if address.measure else self.scales.get(address.metric)
+        return chosen or Scale(1.0, self.of(address.unit))
+
+    def scaled(self, found: Estimate, address: Address) -> Estimate:
+        """In the unit of the page."""
+        return found.times(self.scale(address).factor)
+
+    def titled(self, words: str, address: Address) -> str:
+        """Such as "Average wait (s)", over figures that are `scaled`."""
+        return _with_unit(words, self.scale(address).name)
 
     def sharing(self, times: Iterable[float | None]) -> Units:
         """For one sentence: it tells each of these times in the same unit."""
@@ -41,9 +85,8 @@ class Units:
         return names.get(unit, "")
 
     def heading(self, words: str, unit: str) -> str:
-        """Such as "Average wait (min)"."""
-        name = self.of(unit).replace("per ", "per\N{NO-BREAK SPACE}")
-        return f"{words} ({name})" if name else words
+        """Such as "Average wait (min)", over figures in the model's unit."""
+        return _with_unit(words, self.of(unit))
 
     def typed(self, name: str, unit: str) -> str:
         """The same for the terminal, such as "wait (min)"."""
@@ -53,7 +96,7 @@ class Units:
     def label(self, address: Address, with_subject: bool = True) -> Label:
         """For a row or a column: the address in the terminal, and its words in a report."""
         name, titled = (address, in_full) if with_subject else (address.name, title)
-        full = self.heading(titled(address, self.words), address.unit)
+        full = self.titled(titled(address, self.words), address)
         return Label(self.typed(name, address.unit), full)
 
     def cell(
@@ -62,11 +105,13 @@ class Units:
         """A figure for a table, or an empty cell."""
         if found is None:
             return ""
-        return Measured(found, unit, digits, "exact" if self.is_steady else "long run", address)
+        exact_as = "exact" if self.is_steady else "long run"
+        factor = 1.0 if address is None else self.scale(address).factor
+        return Measured(found, unit, digits, exact_as, address, factor)
 
     def amount(self, found: Estimate, unit: str) -> str:
         """The value and its unit, without the interval."""
-        value = parts(found, unit)[0]
+        value = parts(found, unit, most=3)[0]
         return value if value == MISSING else f"{value} {self.of(unit)}".rstrip()
 
     def in_words(self, found: Estimate, unit: str) -> str:
@@ -107,12 +152,12 @@ class Units:
 
     def tile(self, label: str, found: Estimate, unit: str) -> Tile:
         """A large figure, with its interval in small print."""
-        value = self.amount(found, unit)
+        name = self.of(unit)
         if unit == "time" and found.value and self.time in TIME_UNITS:
             factor, name = self._spoken(found.value)
             found = found.times(factor)
-            value = f"{parts(found)[0]} {name}"
-        return Tile(label, value, full_cell(self.cell(found, unit)).detail)
+        value, detail, _ = full_cell(self.cell(found, unit))
+        return Tile(label, value if value == MISSING else f"{value} {name}".rstrip(), detail)
 
     def natural_rate(self, largest: float) -> tuple[float, str]:
         """The factor and unit that make a rate easy to read: 6 per hour, not 0.1 per minute."""
@@ -128,3 +173,8 @@ class Units:
         own = TIME_UNITS[self.time]
         factors = [(own / length, f"{name}s") for name, length in reversed(_CLOCK.items())]
         return next((pair for pair in factors if longest * pair[0] >= 3), (1.0, self.time))
+
+
+def _with_unit(words: str, unit: str) -> str:
+    name = unit.replace("per ", "per\N{NO-BREAK SPACE}")
+    return f"{words} ({name})" if name else words

@@ -7,6 +7,7 @@ is, and none of its figures can be changed by the choice of intervals.
 from __future__ import annotations
 
 import math
+from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ from sojourn.theory.loads.long_run import loads
 MOST_INTERVALS = 50
 MOST_IN_A_PERIOD = 28
 FEWEST_INTERVALS = 12
-FEWEST_HOURS = 4
+FEWEST_HOURS, MOST_HOURS = 4, 14 * 24
 FEWEST_PERIODS, MOST_PERIODS = 3, 7  # averaged into one
 FEWEST_REPLICATIONS, MOST_REPLICATIONS = 30, 500
 EVENTS = 2e7  # what the second pass may cost, once it has the fewest replications
@@ -38,7 +39,7 @@ CLOCK_STEPS = [1000 * seconds for seconds in (1, 2, 5, 10, 15, 30)]  # in millis
 CLOCK_STEPS += [60 * step for step in CLOCK_STEPS] + [
     3_600_000 * hours for hours in (1, 2, 3, 4, 6, 12, 24, 48, 168)
 ]
-CHARTED = {metric.name for kind in MAIN_KINDS for metric in shown_in("chart", kind)}
+CHARTED = {kind: {own.name for own in shown_in("chart", kind)} for kind in (*MAIN_KINDS, "class")}
 
 
 class OverTime(NamedTuple):
@@ -91,7 +92,7 @@ def over_time(
     also: str | None = None,
     hourly: bool = False,
 ) -> OverTime:
-    """The main figures by interval, and the address `also`, for a run that took these `events`.
+    """The main figures by interval, each class's too, and `also`, for a run of these `events`.
 
     With `hourly`, a day is divided into hours, and not as finely as a chart could show.
     """
@@ -99,7 +100,9 @@ def over_time(
     plan = _divided(estimator.plan, sample.simulated_time / sample.count, hourly)
     if plan is None:
         return OverTime([], {}, None, [])
-    readings = len(plan.parts.nodes) * (plan.cycle * MOST_PERIODS or MOST_INTERVALS)
+    horizon = plan.horizon
+    span = min(horizon.end, sample.simulated_time / sample.count) - horizon.warmup
+    readings = len(plan.parts.nodes) * max(span / (horizon.every or span), MOST_INTERVALS)
     affordable = int(EVENTS / (events / sample.count + READING_COST * readings))
     count = min(sample.count, max(affordable, FEWEST_REPLICATIONS), MOST_REPLICATIONS)
     again = Replications(replace(Experiment.of(plan, seed), has_per_run=False))
@@ -110,13 +113,13 @@ def over_time(
         # cost its answer.
         return OverTime([], {}, None, [Note(f"There are no figures over time: {error}")])
     found = by_interval(again.estimator())
+    classes = Counter(own.node for own in again.experiment.layout.subjects if own.job_class)
     wanted = {
         column.address
         for column in again.experiment.layout.whole.columns
-        if (column.measure or (column.metric in CHARTED and not column.needs_its_subject))
-        and column.subject.kind in MAIN_KINDS
-        and not column.subject.job_class
-        and (column.measure or can_arise(column))
+        if column.measure
+        or (column.metric in CHARTED.get(column.subject.kind, ()) and can_arise(column))
+        if column.subject.job_class is None or classes[column.subject.node] > 1
     }
     series = {name: own for name, own in found.series.items() if name in wanted or name == also}
     return found._replace(series=series)
@@ -171,10 +174,17 @@ def _period(plan: Plan) -> float | None:
 
 def _step(plan: Plan, span: float, most_steps: int, dividing: list[float], hourly: bool) -> float:
     """A round length of interval: if possible, one within which no timetable changes."""
-    if hourly and plan.network.time_unit in TIME_UNITS:
+    changes = [
+        start
+        for _, timetable in plan.parts.timetables()
+        for start in timetable.starts[:MOST_INTERVALS]
+    ]
+    if plan.network.time_unit in TIME_UNITS:
         hour = TIME_UNITS["h"] / TIME_UNITS[plan.network.time_unit]
-        is_whole = all(math.isclose(time / hour, round(time / hour)) for time in dividing)
-        if is_whole and FEWEST_HOURS <= span / hour <= MOST_INTERVALS:
+        # In longer intervals, a week's worst hour would hide among its neighbours.
+        is_week = MOST_INTERVALS < span / hour <= MOST_HOURS and not _divides(24 * hour, changes)
+        is_day = hourly and FEWEST_HOURS <= span / hour <= MOST_INTERVALS
+        if (is_day or is_week) and _divides(hour, dividing):
             return hour
     least, most = span / most_steps, span / FEWEST_INTERVALS
     power = math.floor(math.log10(least))
@@ -182,13 +192,12 @@ def _step(plan: Plan, span: float, most_steps: int, dividing: list[float], hourl
     if plan.network.time_unit in TIME_UNITS:
         on_the_clock = [step / TIME_UNITS[plan.network.time_unit] for step in CLOCK_STEPS]
         steps = on_the_clock if on_the_clock[0] <= most and least <= on_the_clock[-1] else steps
-    changes = [
-        start
-        for _, timetable in plan.parts.timetables()
-        for start in timetable.starts[:MOST_INTERVALS]
-    ]
     for times in (dividing + changes, dividing):
-        for step in (step for step in steps if least <= step <= most):
-            if all(math.isclose(time / step, round(time / step)) for time in times):
+        for step in steps:
+            if least <= step <= most and _divides(step, times):
                 return step
     return span / (2 * FEWEST_INTERVALS)
+
+
+def _divides(step: float, times: list[float]) -> bool:
+    return all(math.isclose(time / step, round(time / step)) for time in times)

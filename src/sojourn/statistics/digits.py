@@ -63,22 +63,44 @@ def _signed(digits: str) -> str:
     return digits if digits.startswith("-") or not digits.strip("0.") else f"+{digits}"
 
 
+def fewer_decimals(value: float, unit: str, most: int) -> int:
+    """Those that `most` significant digits take. A share keeps one of what it lacks of 100%."""
+    size = abs(value) * (100 if unit == "share" else 1)
+    decimals = most - 1 - math.floor(math.log10(size)) if 0 < size < math.inf else 1
+    if unit == "share" and 0 < 100 - size < 1:
+        decimals = max(decimals, -math.floor(math.log10(100 - size)))
+    return max(decimals, 0)
+
+
+def _rounded_down(number: float, decimals: int) -> float:
+    nearest = round(number, decimals)
+    return nearest - 10.0**-decimals if nearest > number else nearest
+
+
 def parts(
-    estimate: WithInterval, unit: str = "", digits: int = 4, with_signs: bool = False
+    estimate: WithInterval,
+    unit: str = "",
+    digits: int = 4,
+    with_signs: bool = False,
+    most: int | None = None,
 ) -> tuple[str, str]:
     """The value, and its interval as "low to high", or as "low or more" with no upper bound.
 
-    `with_signs` puts a plus before each that is above 0, as suits a difference.
+    `with_signs` puts a plus before each that is above 0, as suits a difference. Where the interval
+    would support over `most` digits, the value has that many and the ends are rounded outwards.
     """
     shown = _signed if with_signs else str
     if estimate.value is None:
         return MISSING, ""
     factor, sign = (100.0, "%") if unit == "share" else (1.0, "")
     decimals = _decimals(estimate, factor)
-    value = shown(figure(estimate.value * factor, decimals, digits)) + sign
     if decimals is None or estimate.low is None or estimate.high is None:
-        return value, ""
-    low, high = (shown(figure(end * factor, decimals)) for end in (estimate.low, estimate.high))
+        return shown(figure(estimate.value * factor, None, digits)) + sign, ""
+    ends = estimate.low * factor, estimate.high * factor
+    if most and estimate.value and (few := fewer_decimals(estimate.value, unit, most)) < decimals:
+        decimals, ends = few, (_rounded_down(ends[0], few), -_rounded_down(-ends[1], few))
+    value = shown(figure(estimate.value * factor, decimals)) + sign
+    low, high = (shown(figure(end, decimals)) for end in ends)
     if estimate.high == math.inf:
         return value, "any" if estimate.low == -math.inf else f"{low}{sign} or more"
     if estimate.low == -math.inf:

@@ -120,8 +120,7 @@ def _model_routes(workspace: Workspace, seed: int) -> Blueprint:
     @routes.post("/api/run")
     def run() -> Response:
         draft = _Running.model_validate(request.json)
-        pinned = workspace.network(draft.baseline.draft, seed) if draft.baseline else None
-        messages = run_messages(LiveRun(workspace.network(draft, seed), draft.baseline, pinned))
+        messages = run_messages(LiveRun.of(workspace, draft, draft.baseline, seed))
         return Response(
             (json.dumps(message) + "\n" for message in messages), mimetype="application/x-ndjson"
         )

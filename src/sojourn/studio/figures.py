@@ -1,4 +1,4 @@
-"""A study's page as data for the browser, with each figure set against a pinned baseline."""
+"""A run's page as data for the browser, with each figure set against a pinned baseline."""
 
 from __future__ import annotations
 
@@ -9,13 +9,12 @@ from pydantic import BaseModel
 from sojourn.render.page import Entry, Heading, Measured, Table, full_cell
 from sojourn.render.phrases import meaning, percent, title
 from sojourn.render.units import Units
-from sojourn.statistics.digits import exact_figure, parts
-from sojourn.studies.common.page import StudyPage
+from sojourn.statistics.digits import parts
 from sojourn.studies.common.stored import StoredEstimate, estimate_data
 from sojourn.studies.compare.record import Comparison
 from sojourn.studies.run.page import RunPage
 from sojourn.studies.run.record import Result
-from sojourn.studio.workspace import Draft
+from sojourn.studio.workspace import Draft, Workspace
 
 
 class Baseline(BaseModel):
@@ -24,6 +23,12 @@ class Baseline(BaseModel):
     draft: Draft
     time_unit: str | None
     estimates: dict[str, StoredEstimate]
+    files: dict[str, str | None] = {}  # the stamps of its data files, as they then were
+
+    def changed_files(self, workspace: Workspace) -> list[str]:
+        """If there are any, its model would no longer give the figures that were pinned."""
+        now = workspace.stamps(self.draft.path, self.files)
+        return [name for name, stamp in self.files.items() if now[name] != stamp]
 
 
 def figures(result: Result, baseline: Baseline | None = None) -> dict[str, Any]:
@@ -39,12 +44,12 @@ def figures(result: Result, baseline: Baseline | None = None) -> dict[str, Any]:
         share = 1.0 if is_overloaded else page.ranking.loads[name]
         text = "⚠ overloaded" if is_overloaded else f"{percent(share)} busy"
         loads.append({"name": name, "share": share, "text": text, "overloaded": is_overloaded})
-    return page_data(page, baseline) | {"loads": loads}
+    return page_data(page, baseline) | {"loads": loads, "has_target": page.has_target}
 
 
-def page_data(page: StudyPage[Any], baseline: Baseline | None = None) -> dict[str, Any]:
-    """What results.js draws, from the page of any study."""
-    blocks = list(page.summary())
+def page_data(page: RunPage, baseline: Baseline | None) -> dict[str, Any]:
+    """What results.js draws."""
+    blocks, (answer, finding) = list(page.summary()), page.at_a_glance()
     tables = [block for block in blocks if isinstance(block, Table)]
     facts = [line for block in blocks if isinstance(block, Heading) for line in block.lines]
     estimates = {
@@ -55,10 +60,11 @@ def page_data(page: StudyPage[Any], baseline: Baseline | None = None) -> dict[st
         if isinstance(cell, Measured) and cell.address
     }
     return {
-        "answer": page.answer(),
-        "finding": next(iter(page.findings()), ""),
+        "answer": answer,
+        "finding": finding,
         "warnings": page.warnings(),
-        "notes": [*page.remarks(), *page.method_notes()],
+        "remarks": page.remarks(),
+        "notes": page.method_notes(),
         "facts": full_cell(facts[0]).text if facts else "",
         "tables": [_table(table, page.units, baseline) for table in tables],
         "seed": str(page.record.seed),
@@ -91,7 +97,7 @@ def _column(table: Table, index: int, units: Units) -> dict[str, str]:
     if len(metrics) != 1:
         return {"heading": full_cell(table.headers[index]).text, "unit": "", "meaning": ""}
     ((name, metric),) = metrics.items()
-    unit = units.of(metric.unit) if units.time or metric.measure else ""
+    unit = units.scale(metric).name if units.time or metric.measure else ""
     words = units.words
     explained = f"{name}: {meaning(metric, words)}"
     return {"heading": title(metric, words), "unit": unit, "meaning": explained}
@@ -99,23 +105,21 @@ def _column(table: Table, index: int, units: Units) -> dict[str, str]:
 
 def _cell(entry: Entry, baseline: Baseline | None) -> dict[str, Any] | None:
     if not isinstance(entry, Measured):
-        text, detail = full_cell(entry)
+        text, detail, _ = full_cell(entry)
         return {"value": text, "interval": detail} if text else None
-    value, interval = parts(entry.estimate, entry.unit, entry.digits)
-    exact = exact_figure(entry.estimate.exact, entry.unit)
-    cell = {"address": entry.address, "value": value, "interval": interval}
-    cell["exact"] = exact and f"{entry.exact_as} {exact}"
+    value, interval, exact = entry.on_a_page()
+    cell = {"address": entry.address, "value": value, "interval": interval, "exact": exact}
     if baseline is not None and entry.address in baseline.estimates:
-        before = baseline.estimates[entry.address]
-        cell["before"] = parts(before, entry.unit)[0]
+        cell["before"] = entry._replace(estimate=baseline.estimates[entry.address]).on_a_page()[0]
     return cell
 
 
-def verdicts(comparison: Comparison) -> dict[str, dict[str, str]]:
-    """By address, how the second of two scenarios differs from the first."""
-    found = {}
+def verdicts(comparison: Comparison, result: Result) -> dict[str, dict[str, str]]:
+    """By address, how the second of two scenarios differs, in the units of its result's page."""
+    found, units = {}, RunPage(result).units
     for address, gap in comparison.scenarios[1].differences.items():
-        amount, interval = parts(gap, address.unit, with_signs=True)
+        scaled = units.scaled(gap.estimate, address)
+        amount, interval = parts(scaled, address.unit, with_signs=True, most=3)
         # The gap between two percentages is in points.
         amount, interval = (text.replace("%", " pts") for text in (amount, interval))
         found[str(address)] = {"verdict": gap.verdict, "amount": amount, "interval": interval}

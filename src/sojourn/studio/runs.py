@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from queue import Empty, SimpleQueue
@@ -18,9 +18,11 @@ from sojourn.model.planning.validation import validate
 from sojourn.model.settings import DEFAULT_PRECISION
 from sojourn.runner.execution.executor import Executor, Progress
 from sojourn.runner.stopping import QUICK_BUDGET, quick
+from sojourn.studies.run.record import Result
 from sojourn.studies.run.through_the_day import profiles, varies_with_time
 from sojourn.studio.figures import Baseline, figures, verdicts
 from sojourn.studio.outline import problem
+from sojourn.studio.workspace import Draft, Workspace
 
 HEARTBEAT = 0.05  # seconds. Only a failed write shows that the page has gone
 THREAD_NAME = "sojourn studio run"
@@ -51,6 +53,16 @@ class LiveRun:
     network: Network
     baseline: Baseline | None = None
     pinned: Network | None = None
+    changed_files: Sequence[str] = ()  # of the baseline, which then can't be simulated again
+
+    @classmethod
+    def of(
+        cls, workspace: Workspace, draft: Draft, baseline: Baseline | None, seed: int
+    ) -> LiveRun:
+        """Reads the models."""
+        changed = baseline.changed_files(workspace) if baseline else []
+        pinned = workspace.network(baseline.draft, seed) if baseline and not changed else None
+        return cls(workspace.network(draft, seed), baseline, pinned, changed)
 
     def messages(self, progress: Progress) -> Iterator[Message]:
         """The figures first, since all that follows takes more simulation."""
@@ -64,20 +76,23 @@ class LiveRun:
             with Executor(1, progress) as executor:
                 timed = result.with_timeline(executor, hourly=True)
             yield {"day": list(map(asdict, profiles(timed)))}
-        if self.baseline and self.pinned and shown["compared"]:
+        if self.changed_files:
+            yield {"uncompared": f"the baseline was run before {self.changed_files[0]} changed."}
+        elif self.baseline and self.pinned and shown["compared"]:
             both = [own for own in shown["baseline"]["estimates"] if own in self.baseline.estimates]
-            yield from self._verdicts(self.pinned, both, settings, progress)
+            yield from self._verdicts(result, both, settings, progress)
 
     def _verdicts(
-        self, pinned: Network, shown: list[str], settings: dict[str, Any], progress: Progress
+        self, result: Result, shown: list[str], settings: dict[str, Any], progress: Progress
     ) -> Iterator[Message]:
         """Naming more figures makes each verdict more cautious, so the main ones go alone."""
-        models = {"the baseline": pinned, "this model": self.network}
+        assert self.pinned is not None
+        models = {"the baseline": self.pinned, "this model": self.network}
         compared = partial(sojourn.compare, models, jobs=1, progress=progress, **settings)
         try:
-            yield {"changes": (main := verdicts(compared()))}
+            yield {"changes": (main := verdicts(compared(), result))}
             if others := [address for address in shown if address not in main]:
-                yield {"changes": verdicts(compared(metrics=others))}
+                yield {"changes": verdicts(compared(metrics=others), result)}
         except SojournError as error:
             yield {"uncompared": error.cause}
 

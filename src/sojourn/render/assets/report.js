@@ -95,12 +95,51 @@ function drawGallery(gallery, template) {
   return show;
 }
 
+const NARROW = 600; // px. On a phone, a table is scrolled instead
+const MOST_BANDS = 4;
+const wholeTables = new WeakMap();
+
+// Cuts a table that is too wide into bands, one under another, each with the names.
+// On paper, one that is still too wide is made smaller.
+function fitTable(frame) {
+  if (!wholeTables.has(frame)) wholeTables.set(frame, frame.firstElementChild);
+  const whole = wholeTables.get(frame);
+  const names = whole.tHead.querySelectorAll(".words").length;
+  const figures = whole.rows[0].cells.length - names;
+  const band = (number, count) => {
+    const part = whole.cloneNode(true);
+    const isElsewhere = (_, place) => Math.floor((place * count) / figures) !== number;
+    for (const row of part.rows) [...row.cells].slice(names).filter(isElsewhere).forEach((cell) => cell.remove());
+    if (number) part.caption?.remove();
+    return part;
+  };
+  whole.style.zoom = "";
+  if (frame.firstElementChild !== whole) frame.replaceChildren(whole);
+  const most = frame.clientWidth < NARROW ? 1 : Math.min(MOST_BANDS, figures / 2);
+  for (let count = 2; count <= most && frame.scrollWidth > frame.clientWidth; count++) {
+    frame.replaceChildren(...Array.from({ length: count }, (_, number) => band(number, count)));
+  }
+  const room = frame.clientWidth / frame.scrollWidth;
+  if (room < 1 && frame.closest(".paper")) for (const table of frame.children) table.style.zoom = 0.97 * room;
+}
+
+const tableFrames = (root) => [...root.querySelectorAll(".scroll[role=group]:has(> table)")];
+
+function keepFitted(frame) {
+  let fitted;
+  new ResizeObserver(() => {
+    if (frame.offsetWidth !== fitted) requestAnimationFrame(() => fitTable(frame));
+    fitted = frame.offsetWidth;
+  }).observe(frame);
+}
+
 function drawReport(root) {
+  tableFrames(root).forEach(keepFitted);
   const template = JSON.parse(root.getElementById("chart-style").textContent);
   return [...root.querySelectorAll(".gallery")].map((gallery) => drawGallery(gallery, template));
 }
 
-// Paper can't be scrolled or unfolded, so folds open, and a table that is too wide is made smaller.
+// Paper can't be scrolled or unfolded, so folds open, and tables and charts are fitted to it.
 function fitToPaper(galleries) {
   let opened = [];
   const set = (isForPaper) => {
@@ -108,11 +147,7 @@ function fitToPaper(galleries) {
     document.body.classList.toggle("paper", isForPaper);
     if (isForPaper) opened = [...document.querySelectorAll("details:not([open], .numbers)")];
     opened.forEach((fold) => (fold.open = isForPaper));
-    const tables = [...document.querySelectorAll("table")];
-    const room = tables.map((table) => table.parentElement.clientWidth / table.offsetWidth);
-    tables.forEach((table, index) => {
-      table.style.zoom = isForPaper && room[index] < 1 ? 0.97 * room[index] : "";
-    });
+    tableFrames(document).forEach(fitTable);
     galleries.forEach((show) => show(isForPaper));
   };
   addEventListener("beforeprint", () => set(true));

@@ -60,7 +60,7 @@ _ENTRIES = [
         PASSAGE, lambda t: t.arrivals,
         better="higher", by_interval=True, counts_losses=("drop", "balk"),
         shown=(Shown("detail", 10, "station"), Shown("interval", 10),
-               Shown("chart", 50, "station")),
+               Shown("chart", 50, "station", "class")),
     ),
     _lost_jobs(
         "dropped", "Dropped", "jobs turned away because it was full", lambda t: t.dropped, "drop"
@@ -117,7 +117,7 @@ _ENTRIES = [
     _share_of_offered(
         "abandon", "Gave up", "the share who give up", "abandoned", lambda t: t.abandoned,
         Shown("detail", 150), Shown("row", 90, "class"), Shown("interval", 40),
-        Shown("table", 90), Shown("main", 30),
+        Shown("table", 90), Shown("chart", 25), Shown("main", 30),
     ),
     _share_of_offered(
         "timeout", "Timed out", "the share that time out", "timed out", lambda t: t.timed_out,
@@ -145,7 +145,7 @@ _ENTRIES = [
         covers="started", known_after="wait",
         shown=(Shown("detail", 70, percentiles=(95,)),
                Shown("row", 40, "station", "class", "assembly"),
-               Shown("interval", 20), Shown("table", 50, percentiles=(95,)), Shown("chart", 40),
+               Shown("interval", 20), Shown("table", 50, percentiles=(95,)), Shown("chart", 20),
                Shown("main", 10), Shown("headline", 20)),
     ),
     Metric(
@@ -180,7 +180,7 @@ _ENTRIES = [
         counts_losses=(*BEFORE_STARTING, "unfinished"), overlooks=CUT_SHORT,
         falls_short_by=("wait", "drop", "timeout"),
         shown=(Shown("detail", 80), Shown("row", 50, "class"), Shown("interval", 30),
-               Shown("table", 60), Shown("chart", 20), Shown("main", 20), Shown("headline", 30)),
+               Shown("table", 60), Shown("chart", 10), Shown("main", 20), Shown("headline", 30)),
     ),
     Metric(
         "response", "Average time spent", "time",
@@ -207,7 +207,7 @@ _ENTRIES = [
         said="the share on time", better="higher", needs="target_response", by_interval=True,
         covers="served", known_after="stay", falls_short_by=("jobs",), counts_losses=CUT_SHORT,
         shown=(Shown("detail", 100, "station", "system"), Shown("row", 70, "class", "system"),
-               Shown("table", 120), Shown("main", 80, "system")),
+               Shown("table", 120), Shown("chart", 85), Shown("main", 80, "system")),
     ),
     Metric(
         "jobs", "Jobs present", "level", "time-average number of jobs present",
@@ -222,7 +222,7 @@ _ENTRIES = [
         QUEUE, lambda t: t.queue, lambda t: t.span,
         arises_from="wait", is_duration=True, by_interval=True, covers="present",
         shown=(Shown("detail", 110), Shown("row", 80, "station", "assembly"), Shown("interval", 60),
-               Shown("table", 100), Shown("chart", 10)),
+               Shown("table", 100), Shown("chart", 30)),
     ),
     Metric(
         "jobs_max", "Most jobs present", "count", "the most jobs present at once in a replication",
@@ -282,7 +282,7 @@ _ENTRIES = [
         "time-average number of servers, or pool units, present, overtime included",
         WHOLE_STATION | {"server", "pool"}, lambda t: t.present, lambda t: t.span,
         better=None, needs="finite", arises_from="never", by_interval=True,
-        shown=(Shown("row", 120, "pool"), Shown("table", 40, "pool"), Shown("chart", 30)),
+        shown=(Shown("row", 120, "pool"), Shown("table", 40, "pool"), Shown("chart", 55)),
     ),
     Metric(
         "busy_time", "Busy time", "time", "server time spent serving",

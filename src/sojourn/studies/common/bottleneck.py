@@ -53,6 +53,7 @@ class LoadRanking:
             names, key=lambda name: (name not in self.overloaded, -self.loads.get(name, -1))
         )
         self.bottleneck = next((name for name in self.names if self.loads.get(name)), None)
+        self.is_alone = len(self.loads) < 2  # it then holds nothing else back
 
 
 def busiest(

@@ -87,6 +87,19 @@ class FigureRecord(Record, Mapping[str, Estimate]):
         """The names of the subjects of these kinds."""
         return [name for name, subject in self.subjects.items() if subject.kind in kinds]
 
+    def classes_at(self, node: str) -> list[str]:
+        """The subjects for each class at a node or in the system, if there are several."""
+        found = self._classes.get(node, [])
+        return found if found[1:] else []
+
+    @cached_property
+    def _classes(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name, subject in self.subjects.items():
+            if subject.job_class is not None:
+                found.setdefault(subject.node, []).append(name)
+        return found
+
     def value(self, subject: str, metric: str) -> float | None:
         """None if the subject lacks the metric, or nothing was observed."""
         found = self.estimates.get(Address(subject, metric))

@@ -10,11 +10,11 @@ from sojourn.render import charts
 from sojourn.render.charts import Chart, axis, bars, label, line
 from sojourn.render.page import View
 from sojourn.render.phrases import percent, title
-from sojourn.render.time_axis import TimeAxis
 from sojourn.render.units import Units
 from sojourn.statistics.digits import exact_figure, figure
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.run.record import Result
+from sojourn.studies.run.worst_hours import whose
 
 SERVER_STATES = {
     "utilization": ("Serving", charts.BLUE),
@@ -30,14 +30,15 @@ def _subject_name(subject: str) -> str:
     return "the whole system" if subject == SYSTEM else subject
 
 
-def distribution(run: Result, address: Address) -> View:
+def distribution(run: Result, address: Address, units: Units) -> View:
     """How long jobs waited or stayed: a histogram, and the share within each time."""
-    found, units = run.details.distributions[address], Units(run.time_unit)
+    found, factor = run.details.distributions[address], units.scale(address).factor
     what, is_wait = address.definition.percentiles_of.capitalize(), address.metric == "wait"
     say = run.words.say
     verb = "waited" if is_wait else "had" if address.measure else "took"
     what = address.measure.title if address.measure else what
-    times = [float(f"{found.start + found.step * k:.12g}") for k in range(len(found.within))]
+    steps = range(len(found.within))
+    times = [float(f"{(found.start + found.step * k) * factor:.12g}") for k in steps]
     headings = (
         say("How long they waited, for the jobs that had to" if is_wait else "How long jobs took"),
         f"The share that {verb} no longer than a given time",
@@ -52,7 +53,7 @@ def distribution(run: Result, address: Address) -> View:
         hovertext=ranges,
         hoverinfo="text+y",
     )
-    along = axis(units.heading(what, address.unit), from_zero=True)
+    along = axis(units.titled(what, address), from_zero=True)
     among = "measured" if address.measure else "served"
     made = [
         Chart(
@@ -74,28 +75,8 @@ def distribution(run: Result, address: Address) -> View:
         if tail and tail.value:
             time = units.in_words(tail, address.unit)
             said.append(f"One in {100 // (100 - level)} {verb} more than {time}.")
-    where = "in" if run.subjects[address.subject].kind == "system" else "at"
-    place = what if address.measure else f"{what} {where} {_subject_name(address.subject)}"
+    place = what if address.measure else f"{what} {whose(run, address.subject)}"
     return View(place, made if ranges else [], " ".join(said))
-
-
-def has_series(run: Result, address: Address) -> bool:
-    """Whether any interval has a value for it."""
-    return any(found.value is not None for found in run.series.get(address, ()))
-
-
-def over_time(run: Result, address: Address) -> Chart:
-    """One figure by interval, in its confidence band."""
-    units = Units(run.time_unit)
-    time = TimeAxis.of(run.intervals, units)
-    shape = "hvh" if address.metric == "servers" else "linear"
-    band, middle = charts.banded(
-        title(address, run.words), time.middles, run.series[address], shape=shape
-    )
-    words = title(address, run.words) + " in each interval" * (address.unit == "count")
-    up = axis(is_share=address.unit == "share", from_zero=True)
-    layout = {"xaxis": time.axis, "yaxis": up, "showlegend": False, "height": 230}
-    return Chart(units.heading(words, address.unit), [band, time.traced(middle)], layout)
 
 
 def with_servers(run: Result) -> list[str]:
@@ -141,28 +122,29 @@ def server_time(run: Result, names: Sequence[str], among: Sequence[str] = ()) ->
     return Chart("Shares of the time on duty", traces, layout)
 
 
-def spread(run: Result, address: Address) -> View:
+def spread(run: Result, address: Address, units: Units) -> View:
     """A histogram of one figure over the replications."""
     assert run.details.spreads is not None
-    found, units, unit = run.details.spreads[address], Units(run.time_unit), address.unit
-    edges = [found.start + found.step * index for index in range(len(found.counts) + 1)]
+    found, unit, (factor, name) = run.details.spreads[address], address.unit, units.scale(address)
+    edges = [(found.start + found.step * index) * factor for index in range(len(found.counts) + 1)]
     is_each_whole = unit == "count" and found.step == 1
     places = [low if is_each_whole else (low + high) / 2 for low, high in pairwise(edges)]
     places = [float(f"{place:.12g}") for place in places]
-    along = axis(units.heading(title(address, run.words), unit), unit == "share")
+    along = axis(units.titled(title(address, run.words), address), unit == "share")
     layout = {"xaxis": along, "yaxis": axis("Replications")}
     if (overall := run[address].value) is not None:
-        layout |= charts.rule(overall, "overall")
+        layout |= charts.rule(overall * factor, "overall")
     digits = 4 if unit == "count" else 3
     least, low, middle, high, most = (
-        exact_figure(float(f"{each:.{digits}g}"), unit) for each in found.percentiles
+        exact_figure(float(f"{each * factor:.{digits}g}"), unit) for each in found.percentiles
     )
-    remark = f"From {least} to {most} {units.of(unit)}".rstrip() + f", with a median of {middle}."
+    remark = f"From {least} to {most} {name}".rstrip() + f", with a median of {middle}."
     if sum(found.counts) >= 20:
         remark += f" Nine replications in ten lay between {low} and {high}."
     trace = bars("Replications", places, found.counts, charts.SKY)
-    chart = Chart(f"{title(address, run.words)}: {_subject_name(address.subject)}", [trace], layout)
-    return View(address, [chart], remark, address.subject)
+    words = title(address, run.words) + f" {whose(run, address.subject)}" * (not address.measure)
+    chart = Chart(words, [trace], layout)
+    return View(words, [chart], remark, address.subject)
 
 
 def warm_up(run: Result, subject: str) -> Chart:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from sojourn.errors import listing
 from sojourn.model.keys import SYSTEM
-from sojourn.render.page import Block, Table, Tile
+from sojourn.render.page import Block, Ledger, Table, Tile
 from sojourn.render.phrases import meaning, percent, title
 from sojourn.statistics.digits import exact_figure, parts
 from sojourn.statistics.intervals import Estimate
@@ -16,11 +16,12 @@ from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.bottleneck import LoadRanking, is_short_of_slots
 from sojourn.studies.common.page import StudyPage
 from sojourn.studies.run.tables import F, FigureTables
+from sojourn.studies.run.worst_hours import target_level, whose
 
 CLOSE = 0.02  # loads that differ by less than this are about the same
 ROOM_TO_SPARE = 0.5
 MOST_TILES = 6
-NOT_SERVING = {"setup": "setting up", "unavailable": "unavailable"}
+BUSY = {"utilization": "serving", "setup": "setting up", "unavailable": "unavailable"}
 WORTH_SAYING = 0.005  # as a share
 MOST_SUBJECTS = 400  # in a report's tables and charts
 OFFERED_LOAD = "the work that comes while arrivals last, as a share of what the servers can do"
@@ -30,6 +31,13 @@ class FigurePage(StudyPage[F]):
     """The answer, the bottleneck, the tiles and the tables of a run or a solution."""
 
     tables: FigureTables[F]
+
+    def __init__(self, record: F) -> None:
+        super().__init__(record)
+        wholes = set(record.of_kind("station", "join", "system"))
+        self.units = self.units.suiting(
+            pair for pair in record.estimates.items() if pair[0].subject in wholes
+        )
 
     @cached_property
     def ranking(self) -> LoadRanking:
@@ -41,6 +49,11 @@ class FigurePage(StudyPage[F]):
     def stations(self) -> list[str]:
         """The most loaded first."""
         return [name for name in self.ranking.names if self.record.subjects[name].kind == "station"]
+
+    @cached_property
+    def has_target(self) -> bool:
+        """Whether the model says what service level it is to reach, which is then the question."""
+        return any(target_level(self.record, name) is not None for name in self.stations)
 
     @cached_property
     def covered(self) -> set[str]:
@@ -158,29 +171,32 @@ class FigurePage(StudyPage[F]):
                 "There is no bottleneck: no station with a limited number of servers had any work."
             )
         ranking, load = self.ranking, self.ranking.loads[name]
-        if self.record.subjects[name].kind == "pool":
-            what, state = f"the pool {name}", "units are in use"
-        else:
-            states = (
-                said for metric, said in NOT_SERVING.items() if self.record.value(name, metric)
-            )
-            what, state = (
-                name,
-                self.words.at(name).say("servers are {}", listing(["busy", *states], "or")),
-            )
+        is_pool = self.record.subjects[name].kind == "pool"
+        what = f"the pool {name}" if is_pool else name
+        state = "units are in use" if is_pool else self.words.at(name).say("servers are busy")
         use = f"its {state} {percent(load)} of the time"
         if is_short_of_slots(name, self.record.estimates):
             use = f"{percent(load)} of its slots are taken"
+        elif shares := self._busy_with(name):
+            use += f" ({listing(shares)})"
+        wait = self.record.value(name, "wait") and self._said(name, "wait")
+        use += f", and the average wait there is {wait}." if wait else "."
         if name in ranking.overloaded:
-            what += ", which is overloaded"
+            what += " is overloaded" if ranking.is_alone else ", which is overloaded"
+        elif ranking.is_alone:
+            return f"At {what}, {use.replace('its ', 'the ', 1).replace(' there is ', ' is ')}"
         elif load < ROOM_TO_SPARE:
             what += ", though it has room to spare"
-        wait = self.record.value(name, "wait") and self._said(name, "wait")
-        sentence = f"The bottleneck is {what}: {use}"
-        sentence += f", and the average wait there is {wait}." if wait else "."
+        sentence = "The bottleneck is " * (not ranking.is_alone) + f"{what}: {use}"
         if close := [n for n in ranking.names[1:] if ranking.loads.get(n, -1) > load - CLOSE]:
             sentence += f" {listing(close, most=3)} {'are' if close[1:] else 'is'} about as busy."
         return sentence
+
+    def _busy_with(self, name: str) -> list[str]:
+        """What its busy time is made of, if that is more than serving."""
+        shares = {said: self.record.value(name, metric) or 0.0 for metric, said in BUSY.items()}
+        told = [f"{percent(own)} {said}" for said, own in shares.items() if own >= WORTH_SAYING]
+        return told if told[1:] else []
 
     def tiles(self) -> list[Tile]:
         return [tile for tile in self._tiles() if tile][:MOST_TILES]
@@ -197,20 +213,24 @@ class FigurePage(StudyPage[F]):
             return None
         return self.units.tile(self.words.say("Jobs finished per {}", rate[1]), rate[0], "")
 
+    def _level_tiles(self) -> Iterator[Tile | None]:
+        """The lowest station's, and that of the lowest class, which a mix would hide."""
+        classes = [own for name in self.stations for own in self.record.classes_at(name)]
+        for names in self.stations, classes:
+            levels = {name: self.record.value(name, "service_level") for name in names}
+            known = {name: level for name, level in levels.items() if level is not None}
+            for name in sorted(known, key=known.__getitem__)[:1]:
+                yield self.tile(f"Service level {whose(self.record, name)}", name, "service_level")
+
     def _tiles(self) -> Iterator[Tile | None]:
+        yield from self._level_tiles() if self.has_target else ()
         yield self.tile("Average time in the system", SYSTEM, "response")
         for own in self.record.measures[: MOST_TILES // 2]:
             if found := self.measured(address := Address(SYSTEM, own.name, None, own)):
                 yield self.units.tile(own.title, found, address.unit)
         for name in self.stations[:1]:
             yield self.tile(f"Average wait at {name}", name, "wait")
-        levels = {
-            name: level
-            for name in self.stations
-            if (level := self.record.value(name, "service_level")) is not None
-        }
-        for name in sorted(levels, key=levels.__getitem__)[:1]:
-            yield self.tile(f"Service level at {name}", name, "service_level")
+        yield from () if self.has_target else self._level_tiles()
         yield self.tile("Finished within their target", SYSTEM, "on_time_fraction")
         if self.record.value(SYSTEM, "lost_fraction"):
             yield self.tile(self.words.say("Jobs lost"), SYSTEM, "lost_fraction")
@@ -219,6 +239,10 @@ class FigurePage(StudyPage[F]):
             return
         if is_short_of_slots(busiest, self.record.estimates):
             yield self.tile(f"Slots used at {busiest}", busiest, "slot_use")
+        elif shares := self._busy_with(busiest):
+            busy = percent(self.ranking.loads[busiest])
+            label = self.words.at(busiest).say("Servers busy at {}", busiest)
+            yield Tile(label, busy, "\n".join(shares))
         else:
             yield self.tile(f"Utilization of {busiest}", busiest, "utilization")
 
@@ -232,16 +256,26 @@ class FigurePage(StudyPage[F]):
             )
         yield from self.tables.kind_by_kind(self.covered, self.ranking.bottleneck, offered)
 
+    def _every_figure(self, subject: str) -> Table:
+        rows = []
+        for address in filter(self.tables.is_telling, self.record.addresses[subject]):
+            found, unit = self.record[address], address.unit
+            name = self.units.typed(address.name, unit)
+            rows.append([name, *parts(found, unit), exact_figure(found.exact, unit)])
+        return Table(subject, ["", "Estimate", "Interval", "Long run"], rows)
+
     def appendix(self, has_offered: bool = False) -> Iterator[Block]:
         """Every figure, and what each means."""
-        record, rows = self.record, []
-        for address in self.addresses:
-            found, unit = record[address], address.unit
-            figures = *parts(found, unit), exact_figure(found.exact, unit)
-            rows.append([address, self.units.of(unit), *figures])
-        headers = ["Address", "Unit", "Estimate", "Interval", "Exact, in the long run"]
-        yield Table("Every figure", headers, rows, left=2, folded=True)
-        metrics = {(own.name, meaning(own)): own for own in self.addresses}
+        record = self.record
+        tables = [self._every_figure(name) for name in record.subjects if name in self.covered]
+        remark = (
+            "Each figure has its estimate, any interval, and any exact value in the long run. Its "
+            "address is its heading and its name, as in system.response. Left out are those that "
+            "have no value, or have to be 0 in this model."
+        )
+        yield Ledger("Every figure", remark, [table for table in tables if table.rows])
+        shown = [own for own in self.addresses if self.tables.is_telling(own)]
+        metrics = {(own.name, meaning(own)): own for own in shown}
         general = replace(self.words, stations=dict.fromkeys(record.subjects, self.words.server))
         terms = [["Offered load", "", self.words.say(OFFERED_LOAD)]] if has_offered else []
         terms += [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -107,7 +108,9 @@ def _box(run: Result, name: str, ranking: LoadRanking) -> Box:
         caption = f"{percent(load)} of its slots"
     elif load is not None and servers is not None:
         noun = run.words.at(name).say("server" if round(servers, 1) == 1 else "servers")
-        caption = f"{percent(load)} of {figure(servers, digits=2)} {noun}"
+        count = figure(servers, digits=2)
+        is_fixed = math.isclose(servers, round(servers))  # an average would pass for a headcount
+        caption = f"{percent(load)} of {count} {noun}" if is_fixed else f"{percent(load)} busy"
     elif kind == "station":
         caption = run.words.at(name).say("unlimited servers" if servers is None else "no servers")
-    return Box(name, kind, caption, load, name == ranking.bottleneck)
+    return Box(name, kind, caption, load, name == ranking.bottleneck and not ranking.is_alone)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import cached_property
 
 from sojourn.errors import plain
 from sojourn.model.keys import SYSTEM
@@ -19,17 +21,23 @@ from sojourn.render.page import (
     sections_of,
 )
 from sojourn.render.phrases import counted, level
-from sojourn.render.units import Units
-from sojourn.statistics.digits import MISSING, exact_figure, parts
-from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.digits import exact_figure, parts
 from sojourn.statistics.measuring.address import Address
-from sojourn.statistics.measuring.selection import at, shown_in
+from sojourn.statistics.measuring.selection import at
 from sojourn.studies.common.page import FILE
 from sojourn.studies.run import charts
 from sojourn.studies.run.figure_page import FigurePage
+from sojourn.studies.run.over_time import TimeCharts, charted, has_series, level_table
 from sojourn.studies.run.record import Result
-from sojourn.studies.run.tables import FigureTables, is_worth_showing
-from sojourn.studies.run.worst_hours import peak_wait, service_levels
+from sojourn.studies.run.tables import MOST_UNFOLDED, FigureTables, is_worth_showing
+from sojourn.studies.run.through_the_day import varies_with_time
+from sojourn.studies.run.worst_hours import (
+    long_run_levels,
+    lowest_levels,
+    observed,
+    peak_wait,
+    service_levels,
+)
 
 MOST_BARS = 60
 MOST_LEVELS = 40  # rows in a table of the chance of more than n jobs
@@ -42,11 +50,17 @@ class _RunTables(FigureTables[Result]):
             return False  # it would only reflect the length that the pilot chose
         return super().is_telling(address)
 
-    def by_interval(self, station: str) -> Table:
+    def by_interval(self, station: str) -> Iterator[Table]:
+        """The station's figures, and then its classes' side by side."""
         metrics = [
             m for m in self.metrics("interval", "station", [station]) if self._has(station, m)
         ]
-        return self._over_intervals(station, [at(station, metric) for metric in metrics])
+        yield self._over_intervals(station, [at(station, metric) for metric in metrics])
+        run, classes = self.record, self.record.classes_at(station)[:MOST_UNFOLDED]
+        for metric in (own for own in metrics if own.name in ("wait", "service_level")):
+            if shown := [at(name, metric) for name in classes if self._has(name, metric)]:
+                names = [run.subjects[own.subject].job_class or "" for own in shown]
+                yield Table("", [f"{station}.{metric.name}", *names], self._rows(shown))
 
     def measures_by_interval(self) -> Iterator[Table]:
         if means := [own for own in self.record.series if own.measure and not own.percentile]:
@@ -59,19 +73,20 @@ class _RunTables(FigureTables[Result]):
         shown = [
             own for own in shown if own in run.intervals[0].estimates and is_worth_showing(own)
         ]
-        rows = [
-            [each.label, *(self._in_interval(each.estimates[own], own) for own in shown)]
+        return Table("", [header, *(address.name for address in shown)], self._rows(shown))
+
+    def _rows(self, addresses: list[Address]) -> list[list[Entry]]:
+        run = self.record
+        return [
+            [
+                run.moment(each.label),
+                *(self.units.cell(observed(run, each.estimates[a]), a.unit) for a in addresses),
+            ]
             for each in run.intervals
         ]
-        return Table("", [header, *(address.name for address in shown)], rows)
 
     def _has(self, station: str, metric: Address) -> bool:
         return at(station, metric) in self.record.intervals[0].estimates
-
-    def _in_interval(self, found: Estimate, metric: Address) -> Entry:
-        """A mean over the one replication that had a job then has no interval, and looks exact."""
-        is_alone = found.low is None and self.record.replications > 1
-        return MISSING if is_alone else self.units.cell(found, metric.unit)
 
     def occupancy(self, station: str) -> Table:
         """From the first level that isn't all but certain, to the first that is all but unseen."""
@@ -108,7 +123,7 @@ class RunPage(FigurePage[Result]):
     ) -> None:
         super().__init__(record)
         self.everything, self.occupancy = everything, occupancy
-        self.units = Units(record.time_unit, record.steady_state is not None, self.words)
+        self.units = replace(self.units, is_steady=record.steady_state is not None)
         self.level = level(record.confidence)
         interval = f"{plain(100 * record.confidence)}% interval"
         self.tables = _RunTables(record, self.units, interval, record.percentiles, kept)
@@ -128,7 +143,8 @@ class RunPage(FigurePage[Result]):
         else:
             yield from self.tables.node_by_node()
         if run.intervals:
-            yield from map(self.tables.by_interval, run.of_kind("station"))
+            for station in run.of_kind("station"):
+                yield from self.tables.by_interval(station)
             yield from self.tables.measures_by_interval()
             yield from service_levels(run)
         if self.occupancy or self.everything:
@@ -145,10 +161,34 @@ class RunPage(FigurePage[Result]):
         yield from self.tables.kind_by_kind(self.record.subjects, self.ranking.bottleneck)
         yield from self.note_lines()
 
+    @property
+    def _is_timeless(self) -> bool:
+        """Whether one interval can differ from the next only by chance."""
+        run = self.record
+        return run.steady_state is not None and not (run.timeline and run.timeline.period)
+
+    @cached_property
+    def _levels(self) -> list[str]:
+        run = self.record
+        if self._is_timeless and (run.intervals or not varies_with_time(run)):
+            return list(long_run_levels(run))
+        return list(service_levels(run))
+
+    def answer(self) -> str:
+        return self._levels[0] if self.has_target and self._levels else super().answer()
+
     def findings(self) -> list[str]:
         bottleneck, *others = super().findings()
-        levels, peak = service_levels(self.record), peak_wait(self.record, self.slowest or "")
-        return [bottleneck, *levels, *others, *peak]
+        peak = [] if self._is_timeless else list(peak_wait(self.record, self.slowest or ""))
+        if self.has_target and self._levels:
+            return [*self._levels[1:], *peak, bottleneck, super().answer(), *others]
+        return [bottleneck, *self._levels, *others, *peak]
+
+    def at_a_glance(self) -> tuple[str, str]:
+        """Two sentences on the whole run, for a place that shows the intervals apart."""
+        if self.has_target and not varies_with_time(self.record):
+            return self.answer(), self.findings()[0]
+        return super().answer(), super().findings()[0]
 
     def output_tile(self) -> Tile | None:
         if self.record.details.window.arrivals_end:
@@ -159,23 +199,29 @@ class RunPage(FigurePage[Result]):
         from sojourn.studies.run.network_section import network_blocks  # it loads the templates
 
         run = self.record
+        in_time = {"By class": self._by_class(), "Over time": self._over_time()}
         body = {
+            **(in_time if self.has_target and not self._is_timeless else {}),
             "The network": network_blocks(run, self.ranking),
             "Figures": self._figures(),
             "Waits": self._distributions(),
-            "Over time": self._over_time(),
+            **in_time,
             self.words.say("Server time"): self._server_time(),
             "From run to run": self._spread(),
             "Warm-up": self._warm_up(),
             "Appendix": self.appendix(has_offered=bool(run.details.loads)),
         }
+        start = run.details.window.start
         facts = [
             ("Replications", f"{run.replications:,}"),
+            *[("Warm-up", self.units.span(start) if start else "none")] * (not run.steady_state),
             ("Confidence", self.level),
             ("Events", f"{run.events:,}"),
         ]
         command = ["run", FILE] if run.seed is not None and not run.partial else []
-        return [*sections_of(body), self.repeating(facts, command)]
+        ending = self.repeating(facts, command)
+        ending.blocks[1:1] = self.method_notes()
+        return [*sections_of(body), ending]
 
     def _figures(self) -> Iterator[Block]:
         run = self.record
@@ -193,7 +239,6 @@ class RunPage(FigurePage[Result]):
                     "A long-run value is exact, from queueing theory. "
                     "A run of this length need not have reached it."
                 )
-        yield from self.method_notes()
         offered = {
             name: "at least " * (not load.is_exact) + exact_figure(round(load.value, 3), "share")
             for name, load in run.details.loads.items()
@@ -210,40 +255,65 @@ class RunPage(FigurePage[Result]):
         known = self.record.details.distributions
         addresses = [each for each in self.addresses if each in known and known[each].step]
         addresses.sort(key=lambda address: address.metric != "wait")
-        if views := {address: charts.distribution(self.record, address) for address in addresses}:
+        if views := {own: charts.distribution(self.record, own, self.units) for own in addresses}:
             yield self._gallery("Show", views, *(Address(name, "wait") for name in self.stations))
 
+    @cached_property
+    def _time_charts(self) -> TimeCharts:
+        return TimeCharts(self.record, self.units)
+
+    def _about_intervals(self) -> str:
+        run, span = self.record, self.units.span
+        assert run.timeline is not None
+        about = (
+            f"Averages over {counted(run.timeline.replications, 'replication')}, in intervals of "
+            f"{span(run.intervals[0].end - run.intervals[0].start)}, with {self.level} confidence "
+            "bands."
+        )
+        if period := run.timeline.period:
+            about += f" The timetables repeat every {span(period)}, and this is an average round."
+        return self.words.say(
+            "{} Waits and service levels belong to the interval in which the job arrived.", about
+        )
+
+    @cached_property
+    def _worst_first(self) -> list[str]:
+        """The stations: those that the summary speaks of, and then the most loaded."""
+        lowest = (self.record.subjects[own[0]].node for own in lowest_levels(self.record))
+        return [name for name in dict.fromkeys([*lowest, *self.stations]) if name in self.covered]
+
+    @cached_property
+    def _class_views(self) -> list[View]:
+        if self.record.timeline is None or self._is_timeless:
+            return []
+        views = map(self._time_charts.by_class, [*self._worst_first, SYSTEM])
+        return [view for view in views if view.charts]
+
+    def _by_class(self) -> Iterator[Block]:
+        if self._class_views:
+            yield self._about_intervals()
+            yield Gallery("Show", self._class_views)
+
     def _over_time(self) -> Iterator[Block]:
-        run, views = self.record, []
-        names = [*self.stations, *run.of_kind("pool"), *run.of_kind("system")[:1]]
+        run, views, draw = self.record, [], self._time_charts.of_one
+        names = [*self._worst_first, *run.of_kind("pool"), *run.of_kind("system")[:1]]
         for name in (name for name in names if name in self.covered):
-            addresses = (at(name, each) for each in shown_in("chart", run.subjects[name].kind))
-            drawn = (
-                a for a in addresses if charts.has_series(run, a) and self.tables.is_telling(a)
-            )
-            if made := [charts.over_time(run, address) for address in drawn]:
+            if made := list(map(draw, filter(self.tables.is_telling, charted(run, name)))):
                 views.append(View(_view_name(name), made))
         measures = [each for each in run.series if each.measure and is_worth_showing(each)]
-        measures = [each for each in measures if charts.has_series(run, each)]
-        if measures:
-            views.append(View("Your measures", [charts.over_time(run, each) for each in measures]))
+        if made := [draw(each) for each in measures if has_series(run, each)]:
+            views.append(View("Your measures", made))
         if not views or run.timeline is None:
             yield (
                 "This result has no figures by interval. "
                 "To get them, run the model with --report or --every."
             )
             return
-        step, span = run.intervals[0].end - run.intervals[0].start, self.units.span
-        about = (
-            f"Averages over {counted(run.timeline.replications, 'replication')}, in intervals of "
-            f"{span(step)}, with {self.level} confidence bands."
-        )
-        if period := run.timeline.period:
-            about += f" The timetables repeat every {span(period)}, and this is an average round."
-        yield self.words.say(
-            "{} Waits and service levels belong to the interval in which the job arrived.", about
-        )
+        everyone = self.words.say("The same intervals, for all jobs together.")
+        yield everyone if self._class_views else self._about_intervals()
         yield Gallery("Show", views)
+        if not self._is_timeless:
+            yield from level_table(run)
 
     def _server_time(self) -> Iterator[Block]:
         names = charts.with_servers(self.record)
@@ -269,7 +339,9 @@ class RunPage(FigurePage[Result]):
                 "To see their spread, run fewer."
             )
         elif views := {
-            each: charts.spread(run, each) for each in self.addresses if each in spreads
+            each: charts.spread(run, each, self.units)
+            for each in self.addresses
+            if each in spreads and self.tables.is_telling(each)
         }:
             yield (
                 "Each replication is one way that things could go. An interval says how well the "
@@ -280,12 +352,8 @@ class RunPage(FigurePage[Result]):
             yield self._gallery("Metric", views, *waits, Address(SYSTEM, "response"))
 
     def _warm_up(self) -> Iterator[Block]:
-        run, span = self.record, self.units.span
+        run = self.record
         if run.steady_state is None:
-            if start := run.details.window.start:
-                yield f"The model sets a warm-up of {span(start)}. Nothing before then is measured."
-            else:
-                yield "There is no warm-up: each replication is measured from its start."
             return
         warmup, length = self.units.alike("time", run.steady_state.warmup, run.steady_state.length)
         yield (

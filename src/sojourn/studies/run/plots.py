@@ -6,10 +6,12 @@ from typing import Any
 
 from sojourn.errors import InputError, listing, shorten, suggest
 from sojourn.model.keys import SYSTEM
+from sojourn.render.units import Units
 from sojourn.runner.execution.executor import Executor
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.selection import unknown_metric
 from sojourn.studies.run import charts
+from sojourn.studies.run.over_time import TimeCharts, has_series
 from sojourn.studies.run.record import Result
 
 KINDS = "distribution", "cumulative", "time", "spread", "warmup"
@@ -33,21 +35,22 @@ def plot(run: Result, name: str | None, kind: str | None) -> Any:
         cure = "Plot a mean, such as a wait or a queue."
         cure = f"Its kinds are {listing(possible)}." if possible else cure
         raise InputError(f"this run has no {f'{kind} ' * bool(kind)}plot of {address}. {cure}")
+    units = Units(run.time_unit)  # the model's, as all else in a notebook is
     match kind or possible[0]:
         case "distribution" | "cumulative":
-            chart = charts.distribution(run, address).charts[kind == "cumulative"]
+            chart = charts.distribution(run, address, units).charts[kind == "cumulative"]
         case "spread":
-            chart = charts.spread(run, address).charts[0]
+            chart = charts.spread(run, address, units).charts[0]
         case "warmup":
             chart = charts.warm_up(run, address.subject)
         case _:
             with Executor(None, None) as executor:
                 run = run.with_timeline(executor, address)
-            if not charts.has_series(run, address):
+            if not has_series(run, address):
                 raise InputError(
                     f"this run has no figures over time for {address}. Run it with every=."
                 )
-            chart = charts.over_time(run, address)
+            chart = TimeCharts(run, units).of_one(address)
     return chart.figure(address)
 
 

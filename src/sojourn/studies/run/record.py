@@ -13,6 +13,7 @@ from pydantic import computed_field, model_validator
 
 from sojourn.errors import InputError, suggest
 from sojourn.model.distributions.base import Floats
+from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.model.keys import EXIT, LOST
 from sojourn.runner.execution.executor import Executor, Progress
 from sojourn.runner.method import PilotSeries, Precision, SteadyState, Timeline
@@ -218,6 +219,13 @@ class Result(FigureRecord):
         """The names of the sources, stations and joins."""
         names = self.of_kind("source", "station", "join")
         return [name for name in names if self.subjects[name].node == name]
+
+    @property
+    def first_weekday(self) -> int | None:
+        """None too where the intervals average rounds that start on different weekdays."""
+        period = self.timeline.period if self.timeline else None
+        weeks = (period or 0) * TIME_UNITS.get(self.time_unit or "", 0) / TIME_UNITS["day"] / 7
+        return super().first_weekday if math.isclose(weeks, round(weeks)) else None
 
     @property
     def periods(self) -> list[Period]:

@@ -1,11 +1,13 @@
-"""How each station fares from interval to interval, and when it misses a service level."""
+"""How each station and class fares by interval, and when it misses a service level."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
-from sojourn.render.phrases import in_full
+from sojourn.model.clock import DAY, day_name, is_time_of_day, seconds_of
+from sojourn.render.time_axis import FEWEST_DAYS
 from sojourn.render.units import Units
 from sojourn.statistics.digits import figure, with_interval
 from sojourn.statistics.intervals import Estimate
@@ -14,12 +16,15 @@ from sojourn.studies.run.record import Result
 from sojourn.studies.run.worst_hours import (
     elapsed,
     level_finding,
+    lowest_levels,
+    observed,
     percent_beside,
     target_level,
     verdict_on,
+    whose,
 )
 
-MOST_PROFILES = 3
+MOST_PROFILES = 4
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ class ProfileBar:
     """One interval. It `misses` or `meets` the target, is too `close` to call, or has none."""
 
     label: str
+    tick: str  # for the axis: over many days, only a day's first bar has one
     height: float | None  # from 0 to 1
     text: str
     detail: str
@@ -35,7 +41,7 @@ class ProfileBar:
 
 @dataclass(frozen=True)
 class DayProfile:
-    """One station's service level by interval or, if it has none, its wait."""
+    """The service level of a station or class by interval or, if it has none, its wait."""
 
     title: str
     finding: str
@@ -50,55 +56,88 @@ def varies_with_time(run: Result) -> bool:
 
 
 def profiles(run: Result) -> list[DayProfile]:
-    """Of the stations with the lowest service levels, or else of that with the longest wait."""
+    """Of those with the lowest service levels, or else of the station with the longest wait.
 
-    def values(address: Address) -> list[float]:
-        return [own.value for own in run.series.get(address, ()) if own.value is not None]
+    A station that has classes is shown by class, since their mix hides the worst.
+    """
+    if groups := lowest_levels(run):
+        parts = [[name for name in own if run.subjects[name].job_class] or own for own in groups]
+        # Each station's worst comes before any station's second.
+        first, names = {own[0] for own in parts}, [name for own in parts for name in own]
+        shown = sorted(names, key=lambda name: name not in first)[:MOST_PROFILES]
+        levels = [Address(name, "service_level") for name in names if name in shown]
+        return [_levels(run, own, _open(run, levels)) for own in levels]
 
-    stations = run.of_kind("station")
-    levels = filter(values, (Address(name, "service_level") for name in stations))
-    if lowest := sorted(levels, key=lambda address: min(values(address))):
-        found = [_levels(run, address) for address in lowest]
-        found.sort(key=lambda own: all(bar.verdict != "misses" for bar in own.bars))
-        return found[:MOST_PROFILES]
-    waits = {own: max(values(own), default=0.0) for own in (Address(n, "wait") for n in stations)}
-    slowest = max(waits, key=waits.__getitem__, default=None)
-    return [_waits(run, slowest, waits[slowest])] if slowest and waits[slowest] else []
+    def longest(subject: str) -> float:
+        series = run.series.get(Address(subject, "wait"), ())
+        return max((observed(run, own).value or 0.0 for own in series), default=0.0)
 
-
-def _seen(run: Result, address: Address) -> list[tuple[str, Estimate]]:
-    """From the first interval in which a job arrived, to the last."""
-    labels = (own.label if ":" in own.label else elapsed(run, own) for own in run.intervals)
-    pairs = list(zip(labels, run.series[address], strict=True))
-    places = [place for place, (_, own) in enumerate(pairs) if own.value is not None]
-    return pairs[places[0] : places[-1] + 1]
+    slowest = max(run.of_kind("station"), key=longest, default="")
+    names = sorted(filter(longest, run.classes_at(slowest) or [slowest]), key=longest, reverse=True)
+    waits = [Address(name, "wait") for name in names[:MOST_PROFILES]]
+    return [_waits(run, own, _open(run, waits), longest(names[0])) for own in waits]
 
 
-def _levels(run: Result, address: Address) -> DayProfile:
-    target = target_level(run, address.subject)
+def _open(run: Result, addresses: list[Address]) -> slice:
+    """From the first interval in which any of them has a figure, to the last."""
+    pairs = (pair for address in addresses for pair in enumerate(run.series[address]))
+    places = [place for place, own in pairs if own.value is not None]
+    return slice(min(places), max(places) + 1)
+
+
+def _seen(run: Result, address: Address, span: slice) -> list[tuple[str, str, Estimate]]:
+    """Each interval's label, tick and figure."""
+    intervals = run.intervals[span]
+    labels = [run.moment(own.label) if ":" in own.label else elapsed(run, own) for own in intervals]
+    ticks = labels
+    if is_time_of_day(intervals[0].label):
+        days = [int(seconds_of(own.label)[0] // DAY) + 1 for own in intervals]
+        if days[-1] - days[0] >= FEWEST_DAYS:
+            ticks = [
+                day_name(day, run.first_weekday).partition(",")[0].capitalize() * (day != before)
+                for before, day in pairwise([0, *days])
+            ]
+    figures = (observed(run, own) for own in run.series[address][span])
+    return list(zip(labels, ticks, figures, strict=True))
+
+
+def _levels(run: Result, address: Address, span: slice) -> DayProfile:
+    subject = address.subject
+    target = target_level(run, subject)
     bars = [
         ProfileBar(
             label,
+            tick,
             own.value,
-            "" if own.value is None else percent_beside(own.value, target).replace("over ", ">"),
+            "" if own.value is None else _in_brief(percent_beside(own.value, target)),
             with_interval(own, "share"),
             verdict_on(own, target),
         )
-        for label, own in _seen(run, address)
+        for label, tick, own in _seen(run, address, span)
     ]
-    return DayProfile(in_full(address), level_finding(run, address.subject), bars, target)
+    title = f"Service level {whose(run, subject)}"
+    return DayProfile(title, level_finding(run, subject), bars, target)
 
 
-def _waits(run: Result, address: Address, longest: float) -> DayProfile:
-    decimals = max(1 - math.floor(math.log10(longest)), 0)
+def _in_brief(percent: str) -> str:
+    return percent.replace("over ", ">").replace("under ", "<")
+
+
+def _waits(run: Result, address: Address, span: slice, longest: float) -> DayProfile:
+    units = Units(run.time_unit).suiting([(address, Estimate(longest))])
+    factor = units.scale(address).factor
+    decimals = max(1 - math.floor(math.log10(longest * factor)), 0)
     bars = [
         ProfileBar(
             label,
+            tick,
             None if own.value is None else own.value / longest,
-            "" if own.value is None else figure(own.value, decimals),
-            with_interval(own),
+            "" if own.value is None else figure(own.value * factor, decimals),
+            with_interval(own.times(factor)),
             "",
         )
-        for label, own in _seen(run, address)
+        for label, tick, own in _seen(run, address, span)
     ]
-    return DayProfile(Units(run.time_unit).heading(in_full(address), address.unit), "", bars)
+    return DayProfile(
+        units.titled(f"Average wait {whose(run, address.subject)}", address), "", bars
+    )

@@ -1,10 +1,11 @@
-"""What an average over the day hides: the worst hour, and the hours that miss a target."""
+"""What an average over the day hides: the worst hour and class, and the hours that miss."""
 
 from __future__ import annotations
 
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -16,9 +17,12 @@ from sojourn.render.phrases import level, percent
 from sojourn.render.units import Units
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
+from sojourn.studies.common.figures import FigureRecord
+from sojourn.studies.common.record import Record
 from sojourn.studies.run.record import IntervalFigures, Result
 
 MOST_STATIONS = 3  # that get a sentence
+MOST_CLASSES = 3  # of each
 MOST_NAMED = 6  # intervals in a sentence
 PEAK = 1.25  # times the average wait
 
@@ -28,7 +32,7 @@ Seen = tuple[IntervalFigures, Estimate]
 def when(run: Result, interval: IntervalFigures) -> str:
     """Such as "from 16:00". Where the model has no clock, a day's timetable starts at 00:00."""
     if ":" in interval.label:
-        return f"from {interval.label}"
+        return f"from {run.moment(interval.label)}"
     period = run.timeline.period if run.timeline else None
     seconds = TIME_UNITS.get(run.time_unit or "", 0) / TIME_UNITS["s"]
     if period and seconds and round(period * seconds) % DAY == 0:
@@ -47,16 +51,36 @@ def elapsed(run: Result, interval: IntervalFigures) -> str:
     return (coarse if is_whole else units.sharing([step])).span(interval.start)
 
 
-def _noun(run: Result, interval: IntervalFigures) -> str:
+def noun_for(run: Record, interval: IntervalFigures) -> str:
+    """Such as "half-hour", or else "interval"."""
     length = (interval.end - interval.start) * TIME_UNITS.get(run.time_unit or "", 0)
     named = {"hour": TIME_UNITS["h"], "day": TIME_UNITS["day"], "week": 7 * TIME_UNITS["day"]}
     named |= {"half-hour": TIME_UNITS["h"] / 2, "quarter-hour": TIME_UNITS["h"] / 4}
     return next((noun for noun, own in named.items() if math.isclose(length, own)), "interval")
 
 
-def _seen(intervals: Sequence[IntervalFigures], address: Address) -> list[Seen]:
-    pairs = ((each, each.estimates.get(address)) for each in intervals)
-    return [(each, own) for each, own in pairs if own and own.value is not None]
+def observed(run: Result, found: Estimate | None) -> Estimate:
+    """A mean over the one replication that had a job then has no interval, and would look exact."""
+    is_alone = found is None or (found.low is None and run.replications > 1)
+    return Estimate(None) if found is None or is_alone else found
+
+
+def _seen(run: Result, intervals: Sequence[IntervalFigures], address: Address) -> list[Seen]:
+    pairs = ((each, observed(run, each.estimates.get(address))) for each in intervals)
+    return [(each, own) for each, own in pairs if own.value is not None]
+
+
+def _levels(run: Result, subject: str) -> list[Seen]:
+    return _seen(run, run.hours or run.intervals, Address(subject, "service_level"))
+
+
+def whose(run: FigureRecord, subject: str) -> str:
+    """Such as "at Agents", or "for ‘sales’ at Agents"."""
+    own = run.subjects[subject]
+    place = "in the whole system" if own.kind == "system" else f"at {own.node}"
+    if own.job_class:
+        return f"for ‘{own.job_class}’ {place}"
+    return place if subject == own.node else f"at {subject}"
 
 
 def _highest(found: Estimate) -> float:
@@ -68,25 +92,38 @@ def _lowest(found: Estimate) -> float:
 
 
 def peak_wait(run: Result, station: str) -> Iterator[str]:
-    """Only one that stands clear of the average: the highest of many noisy figures is high."""
-    address = Address(station, "wait")
-    seen, overall = _seen(run.intervals, address), run.get(address)
-    if not seen or not overall or not overall.high:
-        return
-    interval, peak = max(seen, key=lambda pair: pair[1].low or 0.0)
-    if (peak.low or 0.0) > PEAK * overall.high:
+    """Only one that stands clear of the average: the highest of many noisy figures is high.
+
+    Where the station has classes, it is the highest of theirs.
+    """
+    peaks = []
+    for subject in (station, *run.classes_at(station)):
+        address = Address(subject, "wait")
+        if (overall := run.get(address)) and overall.high:
+            peaks += [
+                (own.low or 0.0, subject, interval, own)
+                for interval, own in _seen(run, run.intervals, address)
+                if (own.low or 0.0) > PEAK * overall.high
+            ]
+    if peaks:
+        _, subject, interval, peak = max(peaks, key=lambda each: each[0])
+        job_class = run.subjects[subject].job_class
         yield run.words.say(
-            "The average hides a peak: jobs that reach {} in the {} {} wait {}.",
+            "The average hides a peak: jobs{} that reach {} in the {} {} wait {}.",
+            f" of class ‘{job_class}’" if job_class else "",
             station,
-            _noun(run, run.intervals[0]),
+            noun_for(run, run.intervals[0]),
             when(run, interval),
-            Units(run.time_unit).in_words(peak, address.unit),
+            Units(run.time_unit).in_words(peak, "time"),
         )
 
 
-def target_level(run: Result, station: str) -> float | None:
-    """The station's `target_service_level`. A saved result may hold anything there."""
-    keys = run.stored_model.given
+def target_level(run: FigureRecord, subject: str) -> float | None:
+    """A station's `target_service_level`, which holds for each class there too.
+
+    A saved result may hold anything in its place.
+    """
+    keys, station = run.stored_model.given, run.subjects[subject].node
     if isinstance(keys, dict):
         keys = run.stored_model.section("stations").get(station)
         written = keys.get("target_service_level") if isinstance(keys, dict) else None
@@ -97,25 +134,51 @@ def target_level(run: Result, station: str) -> float | None:
     return keys.stations[station].target_service_level if keys is not None else None
 
 
-def _lowest_levels(run: Result) -> list[str]:
-    """Stations that have a service level: those with a target first, and then the worst."""
-    intervals = run.hours or run.intervals
-    found = {n: _seen(intervals, Address(n, "service_level")) for n in run.of_kind("station")}
-    names = (name for name, seen in found.items() if seen[1:])
+def _worry(run: Result, subject: str) -> tuple[bool, bool, float]:
+    """Least for one with a target, then for one that misses it, and then by the worst interval."""
+    target, seen = target_level(run, subject), _levels(run, subject)
+    misses = any(verdict_on(own, target) == "misses" for _, own in seen)
+    return target is None, not misses, min(_highest(own) for _, own in seen)
 
-    def rank(name: str) -> tuple[bool, float]:
-        return target_level(run, name) is None, min(float(own) for _, own in found[name])
 
-    return sorted(names, key=rank)[:MOST_STATIONS]
+def lowest_levels(run: Result) -> list[list[str]]:
+    """For each station with a service level by interval, itself and its classes, worst first."""
+    groups = ([name, *run.classes_at(name)] for name in run.of_kind("station"))
+    known = ([name for name in group if _levels(run, name)[1:]] for group in groups)
+    ranked = (sorted(group, key=partial(_worry, run)) for group in known if group)
+    return sorted(ranked, key=lambda group: _worry(run, group[0]))
 
 
 def service_levels(run: Result) -> Iterator[str]:
-    """For each of a few stations, its worst interval, and those that miss its target."""
-    for place, station in enumerate(_lowest_levels(run)):
-        target, overall = target_level(run, station), run.get(Address(station, "service_level"))
-        if overall and overall.value is not None and (not place or target is not None):
-            opening = f"The service level at {station} is {percent_beside(overall.value, target)}"
-            yield f"{opening} overall, and {level_finding(run, station)}"
+    """For a few stations and classes, the worst first: the worst interval, and those that miss."""
+    for place, group in enumerate(lowest_levels(run)[:MOST_STATIONS]):
+        target = target_level(run, group[0])
+        unsaid = [name for name in group if run.subjects[name].job_class][MOST_CLASSES:]
+        for subject in group if not place or target is not None else ():
+            share = run.value(subject, "service_level")
+            if share is not None and subject not in unsaid:
+                yield (
+                    f"The service level {whose(run, subject)} is {percent_beside(share, target)} "
+                    f"overall, and {level_finding(run, subject)}"
+                )
+
+
+def long_run_levels(run: Result) -> Iterator[str]:
+    """For a steady state, in which one hour is like another: those with a target, worst first."""
+    names = (name for own in run.of_kind("station") for name in (own, *run.classes_at(own)))
+    judged = [
+        (found, name, target)
+        for name in names
+        if (found := run.get(Address(name, "service_level"))) and found.value is not None
+        if (target := target_level(run, name)) is not None
+    ]
+    judged.sort(key=lambda each: float(each[0]) - each[2])
+    for found, name, target in judged[: MOST_CLASSES + 1]:
+        verdict = verdict_on(found, target).replace("close", "is too close to call against")
+        yield (
+            f"The service level {whose(run, name)} is {percent_beside(float(found), target)}, "
+            f"which {verdict} the target of {level(target)}."
+        )
 
 
 def verdict_on(found: Estimate, target: float | None) -> str:
@@ -137,10 +200,10 @@ def percent_beside(share: float, target: float | None) -> str:
     )
 
 
-def level_finding(run: Result, station: str) -> str:
+def level_finding(run: Result, subject: str) -> str:
     """Such as "3 of 12 hours miss the target of 80%: ...". Some interval must have a figure."""
-    seen = _seen(run.hours or run.intervals, Address(station, "service_level"))
-    target, noun = target_level(run, station), _noun(run, seen[0][0])
+    seen = _levels(run, subject)
+    target, noun = target_level(run, subject), noun_for(run, seen[0][0])
 
     def told(pair: Seen) -> str:
         return f"{percent_beside(float(pair[1]), target)} {when(run, pair[0])}"

@@ -6,6 +6,7 @@ import operator
 from collections.abc import Iterable, Iterator, Sequence
 
 from sojourn.errors import listing
+from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.model.expressions.tree import number_text
 from sojourn.render.page import (
     Block,
@@ -23,15 +24,15 @@ from sojourn.studies.common.page import FILE
 from sojourn.studies.decisions.page import DecisionPage
 from sojourn.studies.decisions.plain_words import read_aloud
 from sojourn.studies.decisions.record import Constraint
-from sojourn.studies.staff import tables
+from sojourn.studies.staff import tables, week_tables
 from sojourn.studies.staff.record import EarlierTimetable, Staffing
-from sojourn.studies.staff.timetable_charts import timetable_charts
+from sojourn.studies.staff.timetable_charts import figure_charts, team_charts
 from sojourn.studies.staff.wording import (
     hours_text,
     hours_unit,
-    is_longer_than_a_day,
     moment_text,
     money_text,
+    overtime_text,
     span_text,
 )
 
@@ -85,8 +86,10 @@ class StaffingPage(DecisionPage[Staffing]):
         if self._has_roster:
             most = f"most rostered: {max(record.rostered):,}"
         tiles = [Tile("Cost", money_text(record.cost), cost)] if record.cost is not None else []
+        if self._has_overtime:
+            hours = f"with overtime: {hours_text(record.hours)}\n{hours}".strip()
         tiles += [
-            Tile(unit[0].upper() + unit[1:], hours_text(record.hours), hours),
+            Tile(unit[0].upper() + unit[1:], hours_text(self._planned), hours),
             Tile(f"Most {self._on_duty} at once", f"{max(record.servers):,}", most),
         ]
         if record.shifts:
@@ -105,18 +108,23 @@ class StaffingPage(DecisionPage[Staffing]):
 
     def sections(self) -> list[Section]:
         record = self.record
-        charts: list[Block] = [*self._basis(), Gallery("", [View("", timetable_charts(record))])]
-        main, *others = tables.interval_tables(record)
+        in_days, teams = week_tables.is_in_days(record), list(tables.team_table(record))
+        shifts = (week_tables.shifts_by_day if in_days else tables.shift_table)(record)
+        main, *others = tables.interval_tables(record, is_folded=in_days)
+        intervals: list[Block] = [main, *self._footnote()]
         parts: dict[str, Iterable[Block]] = {
-            f"Through the {self._day}": charts,
+            "The rota": [*shifts, *teams] if record.shifts else [],
             "The timetable": [
-                *tables.team_table(record),
-                *tables.shift_table(record),
-                main,
-                *self._footnote(),
-                *others,
+                *([] if record.shifts else teams),
+                Gallery("", [View("", team_charts(record))]),
+                *(week_tables.timetables_by_day(record) if in_days else intervals),
+            ],
+            f"Through the {self._day}": [
+                *self._basis(),
+                Gallery("", [View("", figure_charts(record))]),
                 *tables.whole_day_table(record, self._day, is_brief=False),
-                *self.method_notes(),
+                *intervals * in_days,
+                *others,
             ],
         }
         staffed = "The model, with this timetable", record.stored_model.data
@@ -128,16 +136,23 @@ class StaffingPage(DecisionPage[Staffing]):
         facts += [(f"Required of the whole {self._day}", text) for text in _texts(record.overall)]
         names = [team.name for team in record.teams]
         question = {"station": names, "every": number_text(record.every)}
-        return [*sections_of(parts), self.repeating_search(facts, question, models=models)]
+        ending = self.repeating_search(facts, question, models=models)
+        ending.blocks[1:1] = self.method_notes()
+        return [*sections_of(parts), ending]
 
     def aloud(self, formula: str) -> str:
         return read_aloud(formula, self.words, self.record.addresses)
 
     @property
     def _day(self) -> str:
-        if self.record.period:
+        record = self.record
+        length = record.period or record.intervals[-1].end - record.intervals[0].start
+        days = length * TIME_UNITS.get(record.time_unit or "", 0) / TIME_UNITS["day"]
+        if 4 < days <= 7 and (record.first_weekday is not None or days == 7):
+            return "week"
+        if record.period:
             return "period"
-        return "run" if is_longer_than_a_day(self.record) else "day"
+        return "run" if days > 1 else "day"
 
     @property
     def _has_roster(self) -> bool:
@@ -148,9 +163,20 @@ class StaffingPage(DecisionPage[Staffing]):
     def _on_duty(self) -> str:
         return "at work" if self._has_roster else "on duty"
 
+    @property
+    def _planned(self) -> float:
+        """The hours on the timetable, which a reader can add up from it."""
+        scheduled = self.record.hours_scheduled
+        return self.record.hours if scheduled is None else scheduled
+
+    @property
+    def _has_overtime(self) -> bool:
+        """Whether there is enough to change the hours as they are written."""
+        return hours_text(self._planned) != hours_text(self.record.hours)
+
     def _total(self, in_words: bool) -> str:
         record = self.record
-        hours = f"{hours_text(record.hours)} {hours_unit(record)}"
+        hours = f"{hours_text(self._planned if in_words else record.hours)} {hours_unit(record)}"
         needs = *record.requirements, *record.overall
         if in_words and record.station not in (own.address.subject for own in needs if own.address):
             hours += f" of {record.station}"
@@ -185,16 +211,23 @@ class StaffingPage(DecisionPage[Staffing]):
             self.words.say("finishing jobs as the timetable falls"): record.hours_overtime,
             "after closing": record.hours_after_closing,
         }
-        amounts = listing(f"{figure(own, digits=2)} {when}" for when, own in kinds.items() if own)
+        if unit:
+            amounts = overtime_text(record, sum(filter(None, kinds.values())))
+        else:
+            told = {when: overtime_text(record, own) for when, own in kinds.items()}
+            amounts = listing(f"{amount} {when}" for when, amount in told.items() if amount)
         if not amounts:
             return
-        if unit:
-            amounts = figure(sum(filter(None, kinds.values())), digits=2) + unit
         if record.hours_scheduled is None:
             yield f"That leaves out overtime of {amounts}."
-        else:
-            scheduled = hours_text(record.hours_scheduled) + unit
-            yield f"That is {scheduled} on the timetable, and overtime of {amounts}."
+        elif not unit:
+            planned = hours_text(self._planned)
+            yield f"That is {planned} on the timetable, and overtime of {amounts}."
+        elif self._has_overtime:
+            total = hours_text(record.hours) + unit
+            yield self.words.say(
+                "Finishing jobs adds {} of overtime, which makes {}.", amounts, total
+            )
 
     def _roster(self) -> Iterator[str]:
         record = self.record

@@ -5,22 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import compress, groupby
 
-from sojourn.render.page import Cell, Entry, Label, Measured, Table, Words, full_cell
+from sojourn.render.page import Cell, Entry, Label, Table, Words
 from sojourn.render.phrases import level
 from sojourn.render.units import Units
-from sojourn.statistics.digits import MISSING, figure
+from sojourn.statistics.digits import MISSING, fewer_decimals, figure
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.staff.record import Staffing, TeamTimetable
 from sojourn.studies.staff.wording import (
     breaks_text,
+    figure_title,
     hours_text,
     moment_text,
     money_text,
+    page_units,
     span_text,
 )
 
-MOST_UNFOLDED = 60  # rows
+MOST_UNFOLDED = 96  # rows: a day by quarter-hours
 LONGEST_LULL = 4  # empty intervals in a row that are still shown
 
 Column = tuple[Words, Sequence[Entry]]
@@ -75,21 +77,18 @@ def shift_table(staffing: Staffing) -> Iterator[Table]:
     headers = [*_headers("team") * has_teams, Label("shift starts", "Starts")]
     headers += _headers("ends", "name", "breaks", "length", "people", "cost")
     if rows:
-        yield Table("Shifts", headers, rows, 4 + has_teams, folded=len(rows) > MOST_UNFOLDED)
+        yield Table("Shifts", headers, rows, 4 + has_teams)
 
 
 def whole_day_table(staffing: Staffing, day: str, is_brief: bool) -> Iterator[Table]:
     """The terminal has only the figures that are required of the whole day."""
-    units, required = (
-        Units(staffing.time_unit, words=staffing.words),
-        {need.address for need in staffing.overall},
-    )
+    units, required = page_units(staffing), {need.address for need in staffing.overall}
     before = staffing.before.whole_day if staffing.before else {}
     rows: list[list[Entry]] = [
         [
             units.label(address),
-            Measured(own, address.unit),
-            Measured(before[address], address.unit) if address in before else "",
+            units.cell(own, address.unit, address=address),
+            units.cell(before.get(address), address.unit, address=address),
         ]
         for address, own in staffing.whole_day.items()
         if address in required or not is_brief
@@ -99,7 +98,7 @@ def whole_day_table(staffing: Staffing, day: str, is_brief: bool) -> Iterator[Ta
         yield Table(f"The whole {day}", headers, rows)
 
 
-def interval_tables(staffing: Staffing) -> Iterator[Table]:
+def interval_tables(staffing: Staffing, is_folded: bool = False) -> Iterator[Table]:
     """With several teams there is room only for the required figures. A second has the others."""
     required = {need.address for need in (*staffing.requirements, *staffing.overall)}
     intervals, has_teams = staffing.intervals, len(staffing.teams) > 1
@@ -113,21 +112,20 @@ def interval_tables(staffing: Staffing) -> Iterator[Table]:
         )
     if staffing.before:
         earlier = staffing.before.intervals
-        cells = [Cell(figure(own.servers), "missed" * own.missed) for own in earlier]
+        cells = [Cell(figure(own.servers), flag="missed" * own.missed) for own in earlier]
         main.append((Label("before", "Before" + ", in all" * has_teams), cells))
+    units = page_units(staffing)
     for address in staffing.addresses:
-        heading, figures = (
-            _heading(staffing, address),
-            [own.estimates[address] for own in intervals],
-        )
+        heading = _heading(staffing, units, address)
+        figures = [own.estimates[address] for own in intervals]
         if address in required:
-            main.append((heading, [Measured(own, address.unit) for own in figures]))
+            measured = [units.cell(own, address.unit, address=address) for own in figures]
+            main.append((heading, measured))
         else:
-            column = heading, [_rounded(own, address) for own in figures]
-            (others if has_teams else main).append(column)
+            (others if has_teams else main).append((heading, _rounded(figures, units, address)))
     main.append((Label("", ""), ["*" * own.close for own in intervals]))
     shown = _is_shown(staffing)
-    yield _table("Each interval", main, shown, folded=sum(shown) > MOST_UNFOLDED)
+    yield _table("Each interval", main, shown, folded=is_folded or sum(shown) > MOST_UNFOLDED)
     if others[1:]:
         yield _table("Other figures of each interval", others, shown, folded=True)
 
@@ -169,18 +167,22 @@ def _people(staffing: Staffing, team: TeamTimetable) -> Iterator[Column]:
         yield rostered, [f"{own:,}" for own in team.rostered]
 
 
-def _rounded(estimate: Estimate, address: Address) -> Cell:
-    """A figure that only explains the others gets few digits, and its interval in small print."""
-    value, interval = estimate.value, full_cell(Measured(estimate, address.unit)).detail
-    if value is None:
-        return Cell(MISSING)
-    if address.unit == "share":
-        return Cell(f"{100 * value:.1f}%", interval)
-    return Cell(figure(value, 1) if address.unit == "count" else figure(value, digits=2), interval)
+def _rounded(figures: Sequence[Estimate], units: Units, address: Address) -> list[Entry]:
+    """Figures that only explain the others get few digits, and no intervals."""
+    factor = units.scale(address).factor
+    largest = max((abs(own.value or 0.0) for own in figures), default=0.0) * factor
+    decimals = fewer_decimals(largest, address.unit, 2 if largest < 10 else 3)
+
+    def written(value: float) -> Entry:
+        if address.unit == "share":
+            return f"{100 * value:.1f}%"
+        brief = figure(value, 1) if address.unit == "count" else figure(value, digits=2)
+        return Label(brief, figure(value * factor, decimals))
+
+    return [MISSING if own.value is None else written(own.value) for own in figures]
 
 
-def _heading(staffing: Staffing, address: Address) -> Label:
+def _heading(staffing: Staffing, units: Units, address: Address) -> Label:
     """The terminal has named the staffed station already."""
-    units = Units(staffing.time_unit, words=staffing.words)
     brief = units.label(address, with_subject=address.subject != staffing.station).brief
-    return Label(brief, units.label(address).full)
+    return Label(brief, figure_title(staffing, units, address))

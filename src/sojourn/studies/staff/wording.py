@@ -7,8 +7,12 @@ from dataclasses import replace
 from sojourn.errors import plain
 from sojourn.model.clock import SHORT_WEEKDAYS
 from sojourn.model.expressions.scope import TIME_UNITS
+from sojourn.render.phrases import in_full, title
 from sojourn.render.sheets import day_and_time
+from sojourn.render.units import Units
 from sojourn.statistics.digits import figure
+from sojourn.statistics.measuring.address import Address
+from sojourn.studies.run.worst_hours import noun_for
 from sojourn.studies.staff.record import ShiftCount, Staffing
 from sojourn.vocabulary import SERVER, Vocabulary
 
@@ -18,6 +22,31 @@ def hours_text(hours: float | None) -> str:
     if hours is None:
         return ""
     return figure(round(hours, 1), digits=8) if hours >= 10 else figure(hours, digits=3)
+
+
+def overtime_text(staffing: Staffing, amount: float | None) -> str:
+    """Such as "16 min" or "2.5 hours". It is empty for an amount that nobody would notice."""
+    unit, amount = staffing.hours_unit.removeprefix("server-"), amount or 0.0
+    if unit != "hours":
+        return f"{figure(amount, digits=2)} {unit}" * (amount > staffing.hours / 10_000)
+    if (minutes := round(60 * amount)) < 90:
+        return f"{minutes} min" * bool(minutes)
+    return f"{hours_text(round(amount, 1))} hours"
+
+
+def page_units(staffing: Staffing) -> Units:
+    """Those that suit its figures."""
+    figures = (pair for each in staffing.intervals for pair in each.estimates.items())
+    return Units(staffing.time_unit, words=staffing.words).suiting(figures)
+
+
+def figure_title(staffing: Staffing, units: Units, address: Address) -> str:
+    """A station is named only where there are figures of several."""
+    is_plain = all(own.subject == address.subject for own in staffing.addresses)
+    words = (title if is_plain else in_full)(address, staffing.words)
+    if address.unit == "count":
+        words += f" in each {noun_for(staffing, staffing.intervals[0])}"
+    return units.titled(words, address)
 
 
 def team_words(staffing: Staffing) -> Vocabulary:
@@ -60,12 +89,6 @@ def weekday_of(staffing: Staffing, label: str) -> str | None:
 def moment_text(staffing: Staffing, label: str) -> str:
     """A label with its day of the week, if that is known."""
     return staffing.moment(label)
-
-
-def is_longer_than_a_day(staffing: Staffing) -> bool:
-    """From its first interval to its last."""
-    length = staffing.intervals[-1].end - staffing.intervals[0].start
-    return length * TIME_UNITS.get(staffing.time_unit or "", 0) > TIME_UNITS["day"]
 
 
 def breaks_text(staffing: Staffing, shift: ShiftCount) -> str:

@@ -2,6 +2,7 @@
 
 import { differences } from "./differences.js";
 import { byId, classes, h, show } from "./dom.js";
+import "./results/baseline.js";
 import { drawDay } from "./results/day.js";
 import { drawTables, fitTables } from "./results/tables.js";
 import { cancel, currentResult, isCurrent, pin, run, runs } from "./runner.js";
@@ -12,6 +13,7 @@ import { sentence } from "./words.js";
 const PINNING = "Keep these results, and set later ones against them";
 
 let isFolded = false;
+let isMethodOpen = false;
 
 const isBusy = (now) => now === "running" || now === "waiting";
 
@@ -64,7 +66,10 @@ function baselineLine(result) {
     return "This is the baseline. Change something to see what it does.";
   }
   if (!result.compared) return "The baseline has another time unit, so nothing is compared.";
-  const changed = differences(runs.baseline.data, result.data);
+  const edited = differences(runs.baseline.data, result.data);
+  const files = Object.entries(runs.baseline.files)
+    .filter(([name, stamp]) => name in result.files && result.files[name] !== stamp);
+  const changed = [...files.map(([name]) => `${name} has changed`), ...edited];
   const more = changed.length > 6 ? `; and ${changed.length - 6} more` : "";
   const key = result.uncompared ? `No verdicts: ${result.uncompared}`
     : result.ended ? "▲ and ▼ are real changes; ≈ could be luck." : "Comparing…";
@@ -72,25 +77,37 @@ function baselineLine(result) {
     h("b", {}, "Since the baseline: "),
     changed.slice(0, 6).join("; ") || "the model is the same", `${more}. `,
     h("span", { class: "help" }, key), " ",
-    changed.length > 0 &&
+    edited.length > 0 &&
       h("button", { class: "link", onclick: keepScenario }, "Keep as a scenario"),
   ];
 }
 
-function drawResult(result) {
-  const isCompared = runs.baseline !== null && result.against === runs.baseline;
+function drawMethod(result) {
   const isPlain = /^[\w./-]+$/.test(state.path);
   const file = isPlain ? state.path : `'${state.path.replaceAll("'", "'\\''")}'`;
   const command = `sojourn run ${file} --seed ${result.seed}${result.options}`;
+  const ontoggle = ({ target }) => (isMethodOpen = target.open);
+  return h("details", { id: "method", class: "help", open: isMethodOpen, ontoggle },
+    h("summary", {}, "How these figures were got"),
+    result.notes.map((note) => h("p", {}, note)),
+    h("p", {}, "To repeat them, save and run ", h("code", { id: "command" }, command)));
+}
+
+// Where the model has a target, the hours that miss it are the answer.
+function drawResult(result) {
+  const isCompared = runs.baseline !== null && result.against === runs.baseline;
+  const day = drawDay(result, byId("figures").clientWidth);
+  const headline = h("p", { id: "headline", class: "headline" },
+    h("b", {}, result.answer), " ", result.finding);
+  const [first, second] = day && result.has_target ? [null, [day, headline]] : [headline, day];
   return [
-    h("p", { class: "headline" }, h("b", {}, result.answer), " ", result.finding),
+    first,
     result.warnings.map((note) => h("p", { class: "warning" }, note)),
     runs.baseline && h("p", { id: "baseline" }, baselineLine(result)),
-    drawDay(result),
+    second,
     drawTables(result, isCompared),
-    result.notes.map((note) => h("p", { class: "help" }, note)),
-    h("p", { class: "help" }, "To repeat this, save and run ",
-      h("code", { id: "command" }, command)),
+    result.remarks.map((note) => h("p", { class: "help" }, note)),
+    drawMethod(result),
   ];
 }
 

@@ -38,8 +38,9 @@ export async function run() {
   const stopper = new AbortController();
   const attempt = { fingerprint: fingerprint(), text: state.text, status: "running", stopper };
   const against = runs.baseline;
-  const context = { attempt, draft: draft(), data: state.outline.data, against };
-  const baseline = against && { ...against.baseline, draft: against.draft };
+  const { data, files } = state.outline;
+  const context = { attempt, draft: draft(), data, files, against };
+  const baseline = against && { ...against.baseline, draft: against.draft, files: against.files };
   const body = { ...draft(), baseline };
   runs.attempt = attempt;
   notify();

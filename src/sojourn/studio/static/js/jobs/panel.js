@@ -5,6 +5,8 @@ import { placeOf, sentence } from "../words.js";
 import { cancelJob, isRunning, jobs } from "./jobs.js";
 import { report } from "./report.js";
 
+const WORKBOOKS = { staff: "Download rota for Excel" };
+
 const count = (number) => number.toLocaleString("en");
 
 function progress(name) {
@@ -24,12 +26,12 @@ function failure({ path, cause }, placed) {
   return h("p", { class: "job-note failed", role: "alert" }, words);
 }
 
-function downloads(id, file) {
+function downloads(id, file, workbook = "Download workbook") {
   const link = (ending, label) => {
     const href = `jobs/${id}/${encodeURIComponent(file.toWellFormed())}.${ending}`;
     return h("a", { class: "button", href, download: true }, label);
   };
-  return [link("html", "Download report"), link("xlsx", "Download workbook")];
+  return [link("html", "Download report"), link("xlsx", workbook)];
 }
 
 // `actions` stand beside the downloads, which are named `file`. A `notice` stands over the page,
@@ -45,6 +47,6 @@ export function jobPanel(name, { actions, notice, isStale, file = name, placed =
     h("div", { class: "job-bar" },
       notice,
       h("div", { class: "buttons" }, actions),
-      h("div", { class: "buttons end" }, downloads(job.id, file))),
+      h("div", { class: "buttons end" }, downloads(job.id, file, WORKBOOKS[name]))),
     report(job.id, job.answer.page));
 }

@@ -1,36 +1,59 @@
-// Each station through the day: a bar for each interval, marked where it misses the target.
+// Each station or class through the day: a bar for each interval, marked where it misses.
 
 import { h, svg } from "../dom.js";
 import { showView } from "../views.js";
 
-const MOST_LABELS = 12;
 const WORDS = { misses: "misses the target", close: "too close to call" };
+const LETTER = 7.2; // px, in the widest of the usual fonts
+const GAP = 5;
+const MARGINS = 28;
+
+const room = (texts) => LETTER * Math.max(...texts.map((text) => text.length)) + GAP;
+
+// The figures over the bars: as they are if they fit, or else with no % sign, or else none.
+function figuresFor(bars, width) {
+  const texts = bars.map(({ text }) => text);
+  const bare = texts.map((text) => text.replace(/^99\.\d%|^>99\.9%/, ">99").replace("%", ""));
+  return [texts, bare].find((own) => room(own) <= width);
+}
+
+// Each tick that has room before the end, and after the last one that was kept.
+function ticksFor(bars, width) {
+  const needed = Math.ceil(room(bars.map(({ tick }) => tick)) / width);
+  let free = 0;
+  return bars.map(({ tick }, place) => {
+    if (!tick || place < free || place + needed > bars.length) return "";
+    free = place + needed;
+    return tick;
+  });
+}
 
 // The content policy forbids a style attribute, so heights are those of a drawing.
-function drawBar({ label, height, text, detail, verdict }, place, bars, target) {
-  const stride = Math.ceil(bars.length / MOST_LABELS);
+function drawBar({ label, height, detail, verdict }, figure, tick, target) {
   const title = `From ${label}: ${[detail, WORDS[verdict]].filter(Boolean).join(", ")}`;
   const level = (share) => 100 - 100 * share;
   return h("li", { class: verdict, title, "aria-label": title },
-    h("span", { class: "figure" }, bars.length <= 2 * MOST_LABELS && text),
+    figure !== undefined && h("span", { class: "figure" }, figure),
     svg("svg", { viewBox: "0 0 10 100", preserveAspectRatio: "none", "aria-hidden": "true" },
       svg("rect", { x: 0.6, width: 8.8, y: level(height), height: 100 * height }),
       target && svg("path", { d: `M0 ${level(target)}h10` })),
-    h("span", { class: "when" }, place % stride === 0 && label));
+    h("span", { class: "when" }, tick));
 }
 
-function drawProfile({ title, finding, bars, target }, place) {
+function drawProfile({ title, finding, bars, target }, place, whole) {
   const isMissed = bars.some(({ verdict }) => verdict === "misses");
+  const width = Math.max(whole - MARGINS, 1) / bars.length;
+  const [figures, ticks] = [figuresFor(bars, width), ticksFor(bars, width)];
   return h("figure", { class: "day" },
     h("figcaption", {},
       h("p", {}, h("b", {}, title), finding && ": ",
         h("span", { class: isMissed && "missed" }, finding)),
       place === 0 && h("button", { class: "link", onclick: () => showView("run") }, "All charts")),
-    h("ol", {}, bars.map((bar, index) => drawBar(bar, index, bars, target))));
+    h("ol", {}, bars.map((bar, index) => drawBar(bar, figures?.[index], ticks[index], target))));
 }
 
-export function drawDay({ varies, day }) {
+export function drawDay({ varies, day }, width) {
   if (!varies) return null;
-  if (day) return h("div", { id: "day" }, day.map(drawProfile));
+  if (day) return h("div", { id: "day" }, day.map((own, place) => drawProfile(own, place, width)));
   return h("div", { id: "day", class: "awaited help" }, "Working through the day…");
 }
