@@ -49,7 +49,7 @@ def old_page(name):
 def test_an_overload_is_still_a_warning_and_the_bottleneck():
     page = old_page("overloaded.json")
     assert any(note.startswith("Café is overloaded") for note in page.warnings())
-    assert page.findings()[0].startswith("The bottleneck is Café, which is overloaded")
+    assert page.findings()[0].startswith("Café is overloaded")
 
 
 @pytest.mark.parametrize("name", ["overloaded.json", "solve.json"])

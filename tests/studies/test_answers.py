@@ -79,7 +79,7 @@ def test_a_timetable_is_drawn_as_it_was_found():
     page = page_of(data)
     assert data["hours_scheduled"] == sum(data["servers"]) < data["hours"]
     assert page.answer().startswith(
-        f"{data['hours']:.3g} server-hours give a service level at {BOLD} of at least 80%"
+        f"{data['hours_scheduled']:g} server-hours give a service level at {BOLD} of at least 80%"
     )
     assert charts(page)[f"Servers on duty: {BOLD}"].data[0]["y"] == data["servers"]
 

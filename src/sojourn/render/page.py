@@ -33,7 +33,13 @@ class Cell(NamedTuple):
 
     text: str
     detail: str = ""
-    flag: str = ""  # a word or two beside it, for a figure that a reader must not overlook
+
+
+class Flagged(NamedTuple):
+    """A figure that a reader must not overlook, with a word beside it that the terminal lacks."""
+
+    text: str
+    flag: str
 
 
 class Measured(NamedTuple):
@@ -55,14 +61,14 @@ class Measured(NamedTuple):
 
 
 Words = str | Label
-Entry = Words | Cell | Measured
+Entry = Words | Cell | Flagged | Measured
 
 
 def brief_text(entry: Entry) -> str:
     """An entry on one line, as the terminal shows it."""
     if isinstance(entry, Measured):
         return with_interval(entry.estimate, entry.unit, entry.digits)
-    if isinstance(entry, Cell):
+    if isinstance(entry, Cell | Flagged):
         return entry.text
     return entry.brief if isinstance(entry, Label) else entry
 
@@ -74,6 +80,8 @@ def full_cell(entry: Entry) -> Cell:
         return Cell(value, "\n".join(filter(None, lines)))
     if isinstance(entry, Cell):
         return entry
+    if isinstance(entry, Flagged):
+        return Cell(entry.text)
     return Cell(entry.full if isinstance(entry, Label) else entry)
 
 

@@ -156,7 +156,7 @@ class Units:
         if unit == "time" and found.value and self.time in TIME_UNITS:
             factor, name = self._spoken(found.value)
             found = found.times(factor)
-        value, detail, _ = full_cell(self.cell(found, unit))
+        value, detail = full_cell(self.cell(found, unit))
         return Tile(label, value if value == MISSING else f"{value} {name}".rstrip(), detail)
 
     def natural_rate(self, largest: float) -> tuple[float, str]:

@@ -39,7 +39,7 @@ CLOCK_STEPS = [1000 * seconds for seconds in (1, 2, 5, 10, 15, 30)]  # in millis
 CLOCK_STEPS += [60 * step for step in CLOCK_STEPS] + [
     3_600_000 * hours for hours in (1, 2, 3, 4, 6, 12, 24, 48, 168)
 ]
-CHARTED = {kind: {own.name for own in shown_in("chart", kind)} for kind in (*MAIN_KINDS, "class")}
+CHARTED = {metric.name for kind in (*MAIN_KINDS, "class") for metric in shown_in("chart", kind)}
 
 
 class OverTime(NamedTuple):
@@ -118,7 +118,8 @@ def over_time(
         column.address
         for column in again.experiment.layout.whole.columns
         if column.measure
-        or (column.metric in CHARTED.get(column.subject.kind, ()) and can_arise(column))
+        or (column.metric in CHARTED and not column.needs_its_subject and can_arise(column))
+        if column.subject.kind in (*MAIN_KINDS, "class")
         if column.subject.job_class is None or classes[column.subject.node] > 1
     }
     series = {name: own for name, own in found.series.items() if name in wanted or name == also}

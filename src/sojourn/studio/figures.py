@@ -105,7 +105,7 @@ def _column(table: Table, index: int, units: Units) -> dict[str, str]:
 
 def _cell(entry: Entry, baseline: Baseline | None) -> dict[str, Any] | None:
     if not isinstance(entry, Measured):
-        text, detail, _ = full_cell(entry)
+        text, detail = full_cell(entry)
         return {"value": text, "interval": detail} if text else None
     value, interval, exact = entry.on_a_page()
     cell = {"address": entry.address, "value": value, "interval": interval, "exact": exact}

@@ -81,7 +81,7 @@ def test_a_report_and_a_notebook_show_its_table(kind, tmp_path):
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;Shop" in report and "<b>Shop" not in report
     for html in (report, answer(kind)._repr_html_()):
-        assert "<table" in html and "Queue at api.v2" in html
+        assert "<table" in html and {"staff": ">Queue<"}.get(kind, "Queue at api.v2") in html
 
 
 @both
@@ -94,7 +94,7 @@ def test_how_a_timetable_was_made_is_no_warning():
     staffing = answer("staff")
     [note] = staffing.notes
     assert "only use of n" in note and not list(staffing.page().warnings())
-    assert note in staffing.page().sections()[1].blocks
+    assert note in staffing.page().sections()[-2].blocks
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ def test_overtime_counts_as_hours_worked():
     staffing = staff(CLINIC.replace("5, 5, 65, 65, 65, 65, 185", "55, 55, 125"), **NO_WAIT)
     assert (staffing.servers, staffing.hours_overtime) == ([2, 0, 1], pytest.approx(10 / 60))
     assert (staffing.hours_scheduled, staffing.hours) == (3, pytest.approx(3 + 10 / 60))
-    assert "That is 3 on the timetable, and overtime of 0.17 finishing jobs" in str(staffing)
+    assert "That is 3 on the timetable, and overtime of 10 min finishing jobs" in str(staffing)
 
 
 @pytest.mark.parametrize("station", ["Desk", "Staff"])

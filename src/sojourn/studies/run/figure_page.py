@@ -220,7 +220,11 @@ class FigurePage(StudyPage[F]):
             levels = {name: self.record.value(name, "service_level") for name in names}
             known = {name: level for name, level in levels.items() if level is not None}
             for name in sorted(known, key=known.__getitem__)[:1]:
-                yield self.tile(f"Service level {whose(self.record, name)}", name, "service_level")
+                yield self.tile(self.level_label(name), name, "service_level")
+
+    def level_label(self, subject: str) -> str:
+        """For the tile of a service level."""
+        return f"Service level {whose(self.record, subject)}"
 
     def _tiles(self) -> Iterator[Tile | None]:
         yield from self._level_tiles() if self.has_target else ()

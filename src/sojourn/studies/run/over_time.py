@@ -9,7 +9,7 @@ from functools import cached_property
 from sojourn.model.keys import SYSTEM
 from sojourn.render import charts
 from sojourn.render.charts import Chart, Trace, axis
-from sojourn.render.page import Cell, Entry, Table, View
+from sojourn.render.page import Cell, Entry, Flagged, Table, View
 from sojourn.render.phrases import title
 from sojourn.render.time_axis import TimeAxis
 from sojourn.render.units import Units
@@ -141,6 +141,7 @@ def level_table(run: Result) -> Iterator[Table]:
 def _level_cell(found: Estimate, target: float | None) -> Entry:
     if found.value is None:
         return MISSING
-    verdict = verdict_on(found, target)
-    detail, flag = "too close to call" * (verdict == "close"), "misses" * (verdict == "misses")
-    return Cell(parts(found, "share", digits=3, most=3)[0], detail, flag)
+    verdict, text = verdict_on(found, target), parts(found, "share", digits=3, most=3)[0]
+    if verdict == "misses":
+        return Flagged(text, "misses")
+    return Cell(text, "too close to call" * (verdict == "close"))

@@ -190,6 +190,10 @@ class RunPage(FigurePage[Result]):
             return self.answer(), self.findings()[0]
         return super().answer(), super().findings()[0]
 
+    def level_label(self, subject: str) -> str:
+        wait = self.record.target_waits.get(subject)
+        return super().level_label(subject) + (f", within {self.units.span(wait)}" if wait else "")
+
     def output_tile(self) -> Tile | None:
         if self.record.details.window.arrivals_end:
             return self.tile(self.words.say("Jobs finished in a run"), SYSTEM, "departures")
@@ -209,6 +213,7 @@ class RunPage(FigurePage[Result]):
             self.words.say("Server time"): self._server_time(),
             "From run to run": self._spread(),
             "Warm-up": self._warm_up(),
+            "Method": self.method_notes(),
             "Appendix": self.appendix(has_offered=bool(run.details.loads)),
         }
         start = run.details.window.start
@@ -219,9 +224,7 @@ class RunPage(FigurePage[Result]):
             ("Events", f"{run.events:,}"),
         ]
         command = ["run", FILE] if run.seed is not None and not run.partial else []
-        ending = self.repeating(facts, command)
-        ending.blocks[1:1] = self.method_notes()
-        return [*sections_of(body), ending]
+        return [*sections_of(body), self.repeating(facts, command)]
 
     def _figures(self) -> Iterator[Block]:
         run = self.record

@@ -40,6 +40,7 @@ from sojourn.studies.common.stored import (
     from_data,
     stored_as,
 )
+from sojourn.studies.common.target_waits import target_waits
 
 if TYPE_CHECKING:
     import pandas
@@ -52,6 +53,7 @@ _WHERE_THEY_APPLY = (
     "intervals",
     "timeline",
     "hours",
+    "target_waits",
     "spreads",
     "pilot",
 )
@@ -128,6 +130,7 @@ class Result(FigureRecord):
     events: Count  # in all replications, and in any pilot
     wall_time: Size  # seconds
     percentiles: list[Size] = field(default_factory=list)  # those that were asked for
+    target_waits: dict[str, Size] = field(default_factory=dict)  # by station or class, if fixed
     occupancy: dict[str, _Chances]  # for each station and n, the chance of more than n jobs
     steady_state: Keyed[SteadyState] | None = None
     precision: _Precision | None = None
@@ -163,6 +166,7 @@ class Result(FigureRecord):
             events=sample.events,
             wall_time=wall_time,
             percentiles=list(network.run.percentiles or ()),
+            target_waits=target_waits(estimator.plan),
             subjects={
                 own.name: SubjectFacts(own.kind, own.node, own.job_class, sorted(own.features))
                 for own in estimator.layout.subjects
@@ -212,7 +216,7 @@ class Result(FigureRecord):
         """Everything, as `--json` prints it."""
         data = super().data()
         data |= {key: own for key, own in as_data(self.details).items() if key != "measures"}
-        absent = [key for key in _WHERE_THEY_APPLY if data[key] in (None, [])]
+        absent = [key for key in _WHERE_THEY_APPLY if data[key] in (None, [], {})]
         return {key: value for key, value in data.items() if key not in absent}
 
     def nodes(self) -> list[str]:

@@ -55,7 +55,7 @@ class StaffingPage(DecisionPage[Staffing]):
         yield from tables.whole_day_table(record, self._day, is_brief=True)
         days = counted(record.days_simulated, self._day)
         cost = f"Seed {record.seed}, {days} simulated in {record.wall_time:.1f} s."
-        remarks = [*self._footnote(), *self._without_shifts(), *self._basis(), cost]
+        remarks = [*self._footnote(), *self._without_shifts(in_words=False), *self._basis(), cost]
         yield "\n".join([*remarks, *self.note_lines()])
         if record.written:
             yield f"Wrote the model with this timetable to {record.written}."
@@ -73,7 +73,7 @@ class StaffingPage(DecisionPage[Staffing]):
             when = moment_text(record, peak.label)
             when = when if has_clock else f"{self.units.span(peak.start)} after the start"
             yield f"The most {self._on_duty} at once is {peak.servers:,}, first from {when}."
-        yield from self._without_shifts()
+        yield from self._without_shifts(in_words=True)
 
     def tiles(self) -> list[Tile]:
         record, before = self.record, self.record.before
@@ -126,6 +126,7 @@ class StaffingPage(DecisionPage[Staffing]):
                 *intervals * in_days,
                 *others,
             ],
+            "Method": self.method_notes(),
         }
         staffed = "The model, with this timetable", record.stored_model.data
         models = {FILE: staffed}
@@ -136,9 +137,7 @@ class StaffingPage(DecisionPage[Staffing]):
         facts += [(f"Required of the whole {self._day}", text) for text in _texts(record.overall)]
         names = [team.name for team in record.teams]
         question = {"station": names, "every": number_text(record.every)}
-        ending = self.repeating_search(facts, question, models=models)
-        ending.blocks[1:1] = self.method_notes()
-        return [*sections_of(parts), ending]
+        return [*sections_of(parts), self.repeating_search(facts, question, models=models)]
 
     def aloud(self, formula: str) -> str:
         return read_aloud(formula, self.words, self.record.addresses)
@@ -148,7 +147,7 @@ class StaffingPage(DecisionPage[Staffing]):
         record = self.record
         length = record.period or record.intervals[-1].end - record.intervals[0].start
         days = length * TIME_UNITS.get(record.time_unit or "", 0) / TIME_UNITS["day"]
-        if 4 < days <= 7 and (record.first_weekday is not None or days == 7):
+        if days == 7 or (4 < days < 7 and record.first_weekday is not None and not record.period):
             return "week"
         if record.period:
             return "period"
@@ -174,6 +173,13 @@ class StaffingPage(DecisionPage[Staffing]):
         """Whether there is enough to change the hours as they are written."""
         return hours_text(self._planned) != hours_text(self.record.hours)
 
+    def _spelled_out(self, need: Constraint) -> str:
+        said, address = super()._spelled_out(need), need.address
+        if address and address.metric == "service_level" and need.target is not None:
+            wait = self.record.target_waits.get(address.subject)
+            said += f" within {self.units.span(wait)}" if wait else ""
+        return said
+
     def _total(self, in_words: bool) -> str:
         record = self.record
         hours = f"{hours_text(self._planned if in_words else record.hours)} {hours_unit(record)}"
@@ -183,7 +189,10 @@ class StaffingPage(DecisionPage[Staffing]):
         if record.partial:
             return f"{hours} so far"
         if record.period:
-            hours += f" in each period of {span_text(record, record.period)}"
+            is_named = in_words and self._day == "week"
+            hours += (
+                " a week" if is_named else f" in each period of {span_text(record, record.period)}"
+            )
         if record.cost is not None:
             hours += f", at a cost of {money_text(record.cost)},"
         spans = (
@@ -201,7 +210,7 @@ class StaffingPage(DecisionPage[Staffing]):
         """The terminal's heading has given the unit already."""
         unit = f" {self.record.hours_unit.removeprefix('server-')}" * in_words
         yield from self._overtime(unit)
-        yield from self._roster()
+        yield from self._roster(unit)
         if self.record.before:
             yield self._comparison(self.record.before, unit)
 
@@ -229,7 +238,7 @@ class StaffingPage(DecisionPage[Staffing]):
                 "Finishing jobs adds {} of overtime, which makes {}.", amounts, total
             )
 
-    def _roster(self) -> Iterator[str]:
+    def _roster(self, unit: str) -> Iterator[str]:
         record = self.record
         if not self._has_roster:
             return
@@ -243,7 +252,7 @@ class StaffingPage(DecisionPage[Staffing]):
         roster = f"{counted(shifts, 'shift')} and " if shifts else ""
         after = f" after {listing(causes)}" * bool(causes)
         time = record.hours_unit.removeprefix("server-")
-        yield f"Roster {roster}{rostered} {time}, to have {at_work} at work{after}."
+        yield f"Roster {roster}{rostered} {time}, to have {at_work}{unit} at work{after}."
 
     def _comparison(self, before: EarlierTimetable, unit: str) -> str:
         record, misses = self.record, []
@@ -261,12 +270,14 @@ class StaffingPage(DecisionPage[Staffing]):
             takes += f", costs {money_text(before.cost)}"
         return f"The model's own timetable takes {takes}, and {verdict}."
 
-    def _without_shifts(self) -> Iterator[str]:
+    def _without_shifts(self, in_words: bool) -> Iterator[str]:
         if (hours := self.record.hours_without_shifts) is not None:
             amount = (
                 f"{hours_text(hours)} {hours_unit(self.record)}" + " at work" * self._has_roster
             )
             shown = ", as under ‘needed’" * bool(self.record.servers_without_shifts)
+            if in_words:
+                shown = ", with overtime" * self._has_overtime
             yield f"Free of shifts, about {amount} would do{shown}."
 
     def _basis(self) -> Iterator[str]:

@@ -101,6 +101,7 @@ class Staffing(Decision):
     teams: list[TeamTimetable] = field(default_factory=list)
     overall: list[Constraint] = field(default_factory=list)  # the requirements on the whole day
     whole_day: Estimates = field(default_factory=dict)
+    target_waits: dict[str, Size] = field(default_factory=dict)  # by station or class, if fixed
     first_day: Weekday | None = None  # that of day 1, if it matters
     cost: Size | None = None  # None if no costs were given
     intervals: Annotated[list[StaffedInterval], Field(min_length=1)]

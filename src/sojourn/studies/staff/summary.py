@@ -17,6 +17,7 @@ from sojourn.runner.periods import period_label
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.record import ModelCopy
+from sojourn.studies.common.target_waits import target_waits
 from sojourn.studies.decisions.record import Constraint
 from sojourn.studies.staff.question import Workforce
 from sojourn.studies.staff.record import (
@@ -90,6 +91,7 @@ def staffing_of(
         period=day.period,
         timetable=teams[0].timetable if len(teams) == 1 else None,
         teams=teams,
+        target_waits=target_waits(search.plan),
         whole_day=_whole_day(evaluator, evaluation),
         first_day=get_args(Weekday)[menu.first_day or 0] if has_weekdays else None,
         cost=_total(rota.cost) if has_costs else None,

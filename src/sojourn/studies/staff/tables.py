@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import compress, groupby
 
-from sojourn.render.page import Cell, Entry, Label, Table, Words
+from sojourn.render.page import Entry, Flagged, Label, Table, Words
 from sojourn.render.phrases import level
 from sojourn.render.units import Units
 from sojourn.statistics.digits import MISSING, fewer_decimals, figure
@@ -108,11 +108,15 @@ def interval_tables(staffing: Staffing, is_folded: bool = False) -> Iterator[Tab
         main += _people(staffing, team)
     if needed := staffing.servers_without_shifts:
         main.append(
-            (Label("needed", "Needed" + ", in all" * has_teams), [f"{n:,}" for n in needed])
+            (
+                Label("needed", "If free of shifts" + ", in all" * has_teams),
+                [f"{n:,}" for n in needed],
+            )
         )
     if staffing.before:
         earlier = staffing.before.intervals
-        cells = [Cell(figure(own.servers), flag="missed" * own.missed) for own in earlier]
+        counts = ((figure(own.servers), own.missed) for own in earlier)
+        cells: list[Entry] = [Flagged(own, "missed") if missed else own for own, missed in counts]
         main.append((Label("before", "Before" + ", in all" * has_teams), cells))
     units = page_units(staffing)
     for address in staffing.addresses:
