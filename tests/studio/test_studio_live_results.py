@@ -88,3 +88,42 @@ def test_with_no_target_the_day_shows_the_wait_and_with_no_timetable_there_is_no
         ("13:00", "0.0"),
     ]
     assert "day" not in site.ask("run", text=SHORT)
+
+
+def test_each_class_has_its_own_day_and_the_worst_comes_first(site):
+    text = example_text("multi-skill").replace("replications: 200", "replications: 40")
+    sales, support = site.ask("run", text=text)["day"]
+    assert "‘sales’" in sales["title"] and "‘support’" in support["title"]
+    assert "miss the target" in sales["finding"] and support["finding"].startswith("no hour")
+    assert [bar["label"] for bar in sales["bars"]] == [bar["label"] for bar in support["bars"]]
+
+
+def test_a_baseline_whose_data_file_has_changed_gets_no_verdicts(site):
+    text = """
+    sources: {In: {interarrival: 20, until: 400, to: Desk}}
+    stations: {Desk: {service: 'empirical(file="times.csv")'}}
+    run: {replications: 10}
+    """
+    (site.folder / "times.csv").write_text("time\n1\n2\n3\n")
+    pinned = site.ask("run", text=text)["result"]["baseline"]
+    pinned |= {"draft": {"text": text}, "files": site.ask("outline", text=text)["files"]}
+    assert "uncompared" not in site.ask("run", text=text, baseline=pinned)
+    (site.folder / "times.csv").write_text("time\n5\n6\n10\n")
+    answer = site.ask("run", text=text, baseline=pinned)
+    assert "times.csv changed" in answer["uncompared"] and "changes" not in answer
+
+
+def test_a_wait_keeps_the_unit_of_its_target_whatever_its_size():
+    for agents in 1, 3:
+        result = sojourn.run(
+            model(f"""
+            time_unit: min
+            sources: {{In: {{times: [0, 0, 0, 0], to: Desk}}}}
+            stations: {{Desk: {{servers: {agents}, service: 2, target_wait: 20 s}}}}
+            """),
+            jobs=1,
+        )
+        table = figures(result)["tables"][0]
+        pairs = zip(table["columns"], table["rows"][0]["cells"], strict=True)
+        column, cell = next(pair for pair in pairs if pair[1].get("address") == "Desk.wait")
+        assert (column["unit"], cell["value"]) == ("s", {1: "180", 3: "30"}[agents])

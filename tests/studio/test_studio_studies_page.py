@@ -52,6 +52,12 @@ def test_a_pinned_change_becomes_a_scenario_that_is_compared_applied_and_undone(
     user.press("Pin as baseline")
     page.locator("#sliders [type=range]").press("ArrowRight")
     expect(page.locator('[data-address="Tellers.wait"] .change')).to_contain_text("▼")
+    before = user.cell("Tellers.wait", "before")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.reload()
+    expect(page.locator('[data-address="Tellers.wait"] .change')).to_contain_text("▼")
+    expect(page.locator("#baseline")).to_contain_text("tellers 3 → 4")
+    assert user.cell("Tellers.wait", "before") == before
     user.press("Keep as a scenario")
     page.keyboard.type("<b>Four</b>\n")
     expect(page.locator(".scenario")).to_contain_text("<b>Four</b>tellers = 4")

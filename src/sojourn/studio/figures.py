@@ -10,6 +10,8 @@ from sojourn.render.page import Entry, Heading, Measured, Table, full_cell
 from sojourn.render.phrases import meaning, percent, title
 from sojourn.render.units import Units
 from sojourn.statistics.digits import parts
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.stored import StoredEstimate, estimate_data
 from sojourn.studies.compare.record import Comparison
 from sojourn.studies.run.page import RunPage
@@ -31,13 +33,19 @@ class Baseline(BaseModel):
         return [name for name, stamp in self.files.items() if now[name] != stamp]
 
 
+def _live_units(result: Result) -> Units:
+    """They go by the model, so that 2 min can't turn into 40 s as a slider moves."""
+    targets = ((Address(name, "wait"), Estimate(own)) for name, own in result.target_waits.items())
+    return Units(result.time_unit, words=result.words).suiting(targets)
+
+
 def figures(result: Result, baseline: Baseline | None = None) -> dict[str, Any]:
     """A run's page, and the loads that the canvas shows."""
     if baseline is not None and baseline.time_unit != result.time_unit:
         baseline = None  # minutes can't be set against hours
     # A loss that a change has cured must stay in sight, to be set against what it was.
     kept = {address for address, own in baseline.estimates.items() if own.value} if baseline else ()
-    page = RunPage(result, kept=kept)
+    page = RunPage(result, kept=kept, units=_live_units(result))
     loads = []
     for name in filter(page.ranking.loads.__contains__, result.of_kind("station")):
         is_overloaded = name in page.ranking.overloaded
@@ -116,7 +124,7 @@ def _cell(entry: Entry, baseline: Baseline | None) -> dict[str, Any] | None:
 
 def verdicts(comparison: Comparison, result: Result) -> dict[str, dict[str, str]]:
     """By address, how the second of two scenarios differs, in the units of its result's page."""
-    found, units = {}, RunPage(result).units
+    found, units = {}, _live_units(result)
     for address, gap in comparison.scenarios[1].differences.items():
         scaled = units.scaled(gap.estimate, address)
         amount, interval = parts(scaled, address.unit, with_signs=True, most=3)

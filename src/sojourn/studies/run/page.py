@@ -21,6 +21,7 @@ from sojourn.render.page import (
     sections_of,
 )
 from sojourn.render.phrases import counted, level
+from sojourn.render.units import Units
 from sojourn.statistics.digits import exact_figure, parts
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.selection import at
@@ -109,6 +110,7 @@ class RunPage(FigurePage[Result]):
     """The figures, and what only a simulation has: intervals, flows and charts.
 
     The addresses in `kept` are shown even where they are 0, as the studio asks for its baseline.
+    It gives `units` too, so that they don't change as a slider moves.
     """
 
     kind = "Simulation report"
@@ -120,10 +122,11 @@ class RunPage(FigurePage[Result]):
         everything: bool = False,
         occupancy: bool = False,
         kept: Collection[str] = (),
+        units: Units | None = None,
     ) -> None:
         super().__init__(record)
         self.everything, self.occupancy = everything, occupancy
-        self.units = replace(self.units, is_steady=record.steady_state is not None)
+        self.units = replace(units or self.units, is_steady=record.steady_state is not None)
         self.level = level(record.confidence)
         interval = f"{plain(100 * record.confidence)}% interval"
         self.tables = _RunTables(record, self.units, interval, record.percentiles, kept)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby
 
 from sojourn.model.clock import DAY, day_name, is_time_of_day, seconds_of
 from sojourn.render.time_axis import FEWEST_DAYS
@@ -89,15 +89,15 @@ def _seen(run: Result, address: Address, span: slice) -> list[tuple[str, str, Es
     """Each interval's label, tick and figure."""
     intervals = run.intervals[span]
     labels = [run.moment(own.label) if ":" in own.label else elapsed(run, own) for own in intervals]
+    figures = [observed(run, own) for own in run.series[address][span]]
     ticks = labels
     if is_time_of_day(intervals[0].label):
         days = [int(seconds_of(own.label)[0] // DAY) + 1 for own in intervals]
         if days[-1] - days[0] >= FEWEST_DAYS:
-            ticks = [
-                day_name(day, run.first_weekday).partition(",")[0].capitalize() * (day != before)
-                for before, day in pairwise([0, *days])
-            ]
-    figures = (observed(run, own) for own in run.series[address][span])
+            ticks = [""] * len(days)
+            seen = (place for place, own in enumerate(figures) if own.value is not None)
+            for day, (first, *_) in groupby(seen, days.__getitem__):
+                ticks[first] = day_name(day, run.first_weekday).partition(",")[0].capitalize()
     return list(zip(labels, ticks, figures, strict=True))
 
 
@@ -124,20 +124,17 @@ def _in_brief(percent: str) -> str:
 
 
 def _waits(run: Result, address: Address, span: slice, longest: float) -> DayProfile:
-    units = Units(run.time_unit).suiting([(address, Estimate(longest))])
-    factor = units.scale(address).factor
-    decimals = max(1 - math.floor(math.log10(longest * factor)), 0)
+    decimals = max(1 - math.floor(math.log10(longest)), 0)
     bars = [
         ProfileBar(
             label,
             tick,
             None if own.value is None else own.value / longest,
-            "" if own.value is None else figure(own.value * factor, decimals),
-            with_interval(own.times(factor)),
+            "" if own.value is None else figure(own.value, decimals),
+            with_interval(own),
             "",
         )
         for label, tick, own in _seen(run, address, span)
     ]
-    return DayProfile(
-        units.titled(f"Average wait {whose(run, address.subject)}", address), "", bars
-    )
+    title = Units(run.time_unit).heading(f"Average wait {whose(run, address.subject)}", "time")
+    return DayProfile(title, "", bars)

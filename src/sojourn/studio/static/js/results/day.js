@@ -22,7 +22,8 @@ function ticksFor(bars, width) {
   const needed = Math.ceil(room(bars.map(({ tick }) => tick)) / width);
   let free = 0;
   return bars.map(({ tick }, place) => {
-    if (!tick || place < free || place + needed > bars.length) return "";
+    const end = place * width + LETTER * tick.length;
+    if (!tick || place < free || end > bars.length * width + MARGINS / 2) return "";
     free = place + needed;
     return tick;
   });
@@ -46,9 +47,9 @@ function drawProfile({ title, finding, bars, target }, place, whole) {
   const [figures, ticks] = [figuresFor(bars, width), ticksFor(bars, width)];
   return h("figure", { class: "day" },
     h("figcaption", {},
+      place === 0 && h("button", { class: "link", onclick: () => showView("run") }, "All charts"),
       h("p", {}, h("b", {}, title), finding && ": ",
-        h("span", { class: isMissed && "missed" }, finding)),
-      place === 0 && h("button", { class: "link", onclick: () => showView("run") }, "All charts")),
+        h("span", { class: isMissed && "missed" }, finding))),
     h("ol", {}, bars.map((bar, index) => drawBar(bar, figures?.[index], ticks[index], target))));
 }
 
