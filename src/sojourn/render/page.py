@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from sojourn.render.charts import Chart
 from sojourn.render.sheets import SheetValue
-from sojourn.statistics.digits import exact_figure, parts, with_interval
+from sojourn.statistics.digits import exact_figure, parts, parts_to, with_interval
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 
@@ -51,12 +51,15 @@ class Measured(NamedTuple):
     exact_as: str = "exact"  # what to call the value from theory
     address: Address | None = None  # by which the studio sets it against its baseline
     factor: float = 1.0  # from the model's unit, which the terminal keeps, to that of a page
+    decimals: int | None = None  # on a page, where a column has the same throughout
 
     def on_a_page(self) -> tuple[str, str, str]:
         """The value, its interval and any exact value, with no more digits than a reader needs."""
         scaled = self.estimate.times(self.factor)
         exact = exact_figure(scaled.exact, self.unit)
         value, interval = parts(scaled, self.unit, self.digits, most=self.digits - 1)
+        if self.decimals is not None:
+            value, interval = parts_to(scaled, self.unit, self.decimals)
         return value, interval, exact and f"{self.exact_as} {exact}"
 
 

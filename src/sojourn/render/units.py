@@ -52,7 +52,7 @@ class Units:
         for (metric, unit), values in sizes.items():
             largest = max(values, default=0.0)
             if largest and unit == "time":
-                telling = (value for value in values if value >= largest / 100)
+                telling = (value for value in values if value >= largest / 10)
                 scales[metric] = Scale(*self.sharing(telling)._spoken(0.0))
             elif largest and unit == "rate":
                 factor, name = self.natural_rate(largest)
@@ -146,7 +146,7 @@ class Units:
             return 1.0, self.time or "time units"
         length = abs(time) * TIME_UNITS[self.time]
         fitting = (unit for unit, least in _SPOKEN.items() if length >= least * TIME_UNITS[unit])
-        unit = next(fitting, "ms")
+        unit = next(fitting, "ms" if self.time in ("ms", "s") else "s")
         name = {"day": "days", "h": "hours"}.get(unit, unit)
         return TIME_UNITS[self.time] / TIME_UNITS[unit], name
 

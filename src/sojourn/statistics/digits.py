@@ -86,8 +86,8 @@ def parts(
 ) -> tuple[str, str]:
     """The value, and its interval as "low to high", or as "low or more" with no upper bound.
 
-    `with_signs` puts a plus before each that is above 0, as suits a difference. Where the interval
-    would support over `most` digits, the value has that many and the ends are rounded outwards.
+    `with_signs` puts a plus before each that is above 0, as suits a difference. Any other
+    figure has `most` digits where its interval would support more.
     """
     shown = _signed if with_signs else str
     if estimate.value is None:
@@ -96,16 +96,27 @@ def parts(
     decimals = _decimals(estimate, factor)
     if decimals is None or estimate.low is None or estimate.high is None:
         return shown(figure(estimate.value * factor, None, digits)) + sign, ""
-    ends = estimate.low * factor, estimate.high * factor
-    if most and estimate.value and (few := fewer_decimals(estimate.value, unit, most)) < decimals:
-        decimals, ends = few, (_rounded_down(ends[0], few), -_rounded_down(-ends[1], few))
+    few = fewer_decimals(estimate.value, unit, most) if most and estimate.value else decimals
+    if few < decimals and not with_signs and estimate.high - estimate.low < math.inf:
+        return parts_to(estimate, unit, few)
     value = shown(figure(estimate.value * factor, decimals)) + sign
-    low, high = (shown(figure(end, decimals)) for end in ends)
+    low, high = (shown(figure(end * factor, decimals)) for end in (estimate.low, estimate.high))
     if estimate.high == math.inf:
         return value, "any" if estimate.low == -math.inf else f"{low}{sign} or more"
     if estimate.low == -math.inf:
         return value, f"{high}{sign} or less"
     return value, f"{low} to {high}{sign}"
+
+
+def parts_to(estimate: WithInterval, unit: str, decimals: int) -> tuple[str, str]:
+    """As `parts`, with the decimals that a whole column has. The ends are rounded outwards."""
+    value, low, high = estimate.value, estimate.low, estimate.high
+    if value is None or low is None or high is None or not 0 < high - low < math.inf:
+        return parts(estimate, unit)
+    factor, sign = (100.0, "%") if unit == "share" else (1.0, "")
+    ends = _rounded_down(low * factor, decimals), -_rounded_down(-high * factor, decimals)
+    texts = [figure(own, decimals) for own in (value * factor, *ends)]
+    return texts[0] + sign, f"{texts[1]} to {texts[2]}{sign}"
 
 
 def with_interval(estimate: WithInterval, unit: str = "", digits: int = 4) -> str:

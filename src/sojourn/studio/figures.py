@@ -127,7 +127,7 @@ def verdicts(comparison: Comparison, result: Result) -> dict[str, dict[str, str]
     found, units = {}, _live_units(result)
     for address, gap in comparison.scenarios[1].differences.items():
         scaled = units.scaled(gap.estimate, address)
-        amount, interval = parts(scaled, address.unit, with_signs=True, most=3)
+        amount, interval = parts(scaled, address.unit, with_signs=True)
         # The gap between two percentages is in points.
         amount, interval = (text.replace("%", " pts") for text in (amount, interval))
         found[str(address)] = {"verdict": gap.verdict, "amount": amount, "interval": interval}

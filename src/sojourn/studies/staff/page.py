@@ -85,7 +85,8 @@ class StaffingPage(DecisionPage[Staffing]):
             cost = f"before: {money_text(before.cost)}" * (not record.shifts)
         if self._has_roster:
             most = f"most rostered: {max(record.rostered):,}"
-        tiles = [Tile("Cost", money_text(record.cost), cost)] if record.cost is not None else []
+        label = "Cost" + ", with overtime" * self._has_overtime
+        tiles = [Tile(label, money_text(record.cost), cost)] if record.cost is not None else []
         if self._has_overtime:
             hours = f"with overtime: {hours_text(record.hours)}\n{hours}".strip()
         tiles += [
@@ -233,10 +234,7 @@ class StaffingPage(DecisionPage[Staffing]):
             planned = hours_text(self._planned)
             yield f"That is {planned} on the timetable, and overtime of {amounts}."
         elif self._has_overtime:
-            total = hours_text(record.hours) + unit
-            yield self.words.say(
-                "Finishing jobs adds {} of overtime, which makes {}.", amounts, total
-            )
+            yield self.words.say("Finishing jobs adds {} of overtime.", amounts)
 
     def _roster(self, unit: str) -> Iterator[str]:
         record = self.record
@@ -265,6 +263,7 @@ class StaffingPage(DecisionPage[Staffing]):
                 misses += [f"over the whole {self._day}"] * (not is_met)
         verdict = f"misses {listing(dict.fromkeys(misses))}" if misses else "meets that too"
         takes = hours_text(before.hours) + unit + " at work" * self._has_roster
+        takes += " with overtime" * bool(unit and self._has_overtime)
         # What it would cost depends on shifts that it doesn't tell.
         if before.cost is not None and not record.shifts:
             takes += f", costs {money_text(before.cost)}"

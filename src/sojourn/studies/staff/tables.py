@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import compress, groupby
 
-from sojourn.render.page import Entry, Flagged, Label, Table, Words
+from sojourn.render.page import Cell, Entry, Label, Measured, Table, Words
 from sojourn.render.phrases import level
 from sojourn.render.units import Units
 from sojourn.statistics.digits import MISSING, fewer_decimals, figure
@@ -115,15 +115,17 @@ def interval_tables(staffing: Staffing, is_folded: bool = False) -> Iterator[Tab
         )
     if staffing.before:
         earlier = staffing.before.intervals
-        counts = ((figure(own.servers), own.missed) for own in earlier)
-        cells: list[Entry] = [Flagged(own, "missed") if missed else own for own, missed in counts]
+        cells = [Cell(figure(own.servers), "missed" * own.missed) for own in earlier]
         main.append((Label("before", "Before" + ", in all" * has_teams), cells))
     units = page_units(staffing)
     for address in staffing.addresses:
         heading = _heading(staffing, units, address)
         figures = [own.estimates[address] for own in intervals]
         if address in required:
-            measured = [units.cell(own, address.unit, address=address) for own in figures]
+            factor, decimals = units.scale(address).factor, _decimals(figures, units, address)
+            measured = [
+                Measured(f, address.unit, factor=factor, decimals=decimals) for f in figures
+            ]
             main.append((heading, measured))
         else:
             (others if has_teams else main).append((heading, _rounded(figures, units, address)))
@@ -171,11 +173,18 @@ def _people(staffing: Staffing, team: TeamTimetable) -> Iterator[Column]:
         yield rostered, [f"{own:,}" for own in team.rostered]
 
 
+def _decimals(figures: Sequence[Estimate], units: Units, address: Address) -> int:
+    """The same for a whole column."""
+    if address.unit == "share":  # enough to tell the figures from 0 and from 100%
+        gaps = (min(own.value, 1 - own.value) for own in figures if own.value is not None)
+        return max(fewer_decimals(max(gaps, default=0.0), "share", 2), 1)
+    largest = max(abs(units.scaled(own, address).value or 0.0) for own in figures)
+    return fewer_decimals(largest, address.unit, 2 if largest < 10 else 3)
+
+
 def _rounded(figures: Sequence[Estimate], units: Units, address: Address) -> list[Entry]:
     """Figures that only explain the others get few digits, and no intervals."""
-    factor = units.scale(address).factor
-    largest = max((abs(own.value or 0.0) for own in figures), default=0.0) * factor
-    decimals = fewer_decimals(largest, address.unit, 2 if largest < 10 else 3)
+    factor, decimals = units.scale(address).factor, _decimals(figures, units, address)
 
     def written(value: float) -> Entry:
         if address.unit == "share":
