@@ -220,3 +220,8 @@ def test_the_command_prints_an_address_that_works_and_stops_cleanly(tmp_path):
         finally:
             process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=30)[1] == ""
+
+
+def test_half_an_emoji_is_refused_when_saving(site):
+    answer = site.ask("save", text="format: 1\nname: \ud83d\n", path="half.yaml")
+    assert "line 2 has half of a character" in answer["problem"]["cause"]

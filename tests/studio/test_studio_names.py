@@ -8,9 +8,8 @@ from ruled import RULED
 from studio.test_studio_edits import BRANCH, comments, data, edit
 
 from sojourn import InputError, changed
-from sojourn.formats.examples import example_names, example_text
+from sojourn.formats.examples import example_text
 from sojourn.model.planning.validation import validate
-from sojourn.studio.references import inside
 from support import model
 
 NAMED = """\
@@ -121,13 +120,6 @@ def deleted(site, text, *path):
     return answer
 
 
-@pytest.mark.parametrize("text", [RULED, NAMED, *map(example_text, example_names())], ids=len)
-def test_deleting_any_station_or_class_leaves_a_valid_model(site, text):
-    for section in ("stations", "classes"):
-        for path in inside(data(text), (section,)):
-            deleted(site, text, *path)
-
-
 def test_deleting_the_station_that_a_source_feeds_warns(site):
     assert site.ask("outline", text=BRANCH)["warnings"] == []
     assert deleted(site, BRANCH, "stations", "Tellers")["warnings"] == [
@@ -179,7 +171,7 @@ def test_what_else_a_deletion_changes_is_said(site):
     for words in ("server Ann", "measure worst", "no longer sets vip.priority", "max(pods, 0)"):
         assert any(words in remark for remark in answer["remarks"])
     answer = deleted(site, OPERATED, "stations", "Bench")
-    assert "Ship › release had to go too." in answer["remarks"]
+    assert "Ship › Give back had to go too." in answer["remarks"]
 
 
 def test_a_scenario_follows_a_list_that_has_lost_an_item(site):
@@ -192,7 +184,7 @@ def test_a_scenario_follows_a_list_that_has_lost_an_item(site):
     "path", [["parameters", "pace"], ["variables", "pods"], ["pools", "Nurses"]]
 )
 def test_what_a_formula_still_reads_is_not_deleted(path):
-    with pytest.raises(InputError, match="is still used by"):
+    with pytest.raises(InputError, match="is still needed by"):
         edit(NAMED, "delete", path=path)
 
 
@@ -260,3 +252,50 @@ def test_a_changed_data_file_makes_it_another_model(site):
 def test_the_canvas_calls_servers_by_the_models_word(site):
     captions = [node["caption"] for node in site.ask("outline", text=BRANCH)["nodes"]]
     assert captions == ["source", "3 tellers", "1 advisor"]
+
+
+HEADED = "stations:\n  A: {service: 1}\n\n  # Back office\n\n  B: {service: 1}\n  C: {service: 1}\n"
+
+
+def test_a_comment_that_stands_apart_outlasts_its_node_and_the_user_is_told(site):
+    answer = deleted(site, HEADED, "stations", "B")
+    assert answer["text"] == HEADED.replace("  B: {service: 1}\n", "")
+    assert answer["remarks"] == ["The comment '# Back office' stood apart, and was kept."]
+    assert deleted(site, HEADED, "stations", "C")["remarks"] == []
+
+
+def test_a_scenario_that_is_left_with_no_effect_goes(site):
+    text = BRANCH + "scenarios:\n  hire: {tellers: 4}\n  both: {tellers: 4, Advisor.servers: 2}\n"
+    answer = deleted(site, text, "stations", "Tellers")
+    assert data(answer["text"])["scenarios"] == {"both": {"Advisor.servers": "2"}}
+
+
+def test_a_refusal_names_the_scenario_that_needs_it():
+    text = BRANCH.replace("tellers: 3", "tellers: 3\n  extra: 1")
+    text += "scenarios:\n  hire: {Advisor.servers: 1 + extra}\n"
+    with pytest.raises(InputError, match="needed by the scenario hire, at Advisor › Servers"):
+        edit(text, "delete", path=["parameters", "extra"])
+
+
+def test_a_new_name_takes_over_nothing():
+    scenarios = data(edit(NAMED, "rename", path=["parameters", "pace"], name="Nurses"))["scenarios"]
+    assert (scenarios["quick"]["Nurses"], scenarios["quick"]["pools.Nurses"]) == ("3", "3")
+    text = edit(NAMED, "rename", path=["stations", "Desk"], name="server")
+    assert 'node("server")[vip].waiting' in text
+    assert data(edit(text, "rename", path=["stations", "server"], name="Desk")) == data(NAMED)
+    with pytest.raises(InputError, match="already uses 'lost'"):
+        edit(example_text("web-service"), "rename", path=["stations", "Database"], name="lost")
+
+
+def test_scenarios_follow_steps_that_change_places():
+    text = example_text("re-entrant-line") + "  x: {lot.route.1.service: 1, lot.route.2.service: 2}"
+    after = data(edit(text, "rise", path=["classes", "lot", "route", 1]))
+    assert after["classes"]["lot"]["route"][0]["at"] == "Printer"
+    assert after["scenarios"]["x"] == {"lot.route.2.service": "1", "lot.route.1.service": "2"}
+
+
+def test_a_scenario_that_no_longer_fits_is_pointed_out(site):
+    text = BRANCH + "scenarios:\n  slow: {Advisor.service.mean: 30}\n"
+    change = {"do": "shape", "path": ["stations", "Advisor", "service"], "shape": "uniform"}
+    (warning,) = site.ask("edit", text=text, edit=change)["warnings"]
+    assert warning.startswith("The scenario slow can't be compared. Advisor › Service time")

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from sojourn.errors import KeyPath, under
-from sojourn.formats.yaml.editor import Document, at
+from sojourn.errors import KeyPath, shorten, under
+from sojourn.formats.yaml.editor import DataFolder, Document, at
 from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.studio.editing.canvas import Add, Arrange, Connect
 from sojourn.studio.editing.change import Change, Place, require_new, require_present
 from sojourn.studio.editing.deleting import delete, remove_with_empty_holders
+from sojourn.studio.editing.lists import AddRule, MoveUp
+from sojourn.studio.editing.mending import after_deletion, require_good_name
 from sojourn.studio.editing.renaming import rename
+from sojourn.studio.editing.scenarios import keeping_targets
 from sojourn.studio.forms.intents import FormChange
-from sojourn.studio.references import KINDS
+from sojourn.studio.references import KINDS, thing_at
 from sojourn.studio.studies.changes import Adopt, KeepScenario, PutScenario
+from sojourn.studio.workspace import network_in
 
 
 def _write(document: Document, path: KeyPath, value: Any) -> None:
@@ -78,7 +83,8 @@ class Create(Change):
 
     def apply(self, document: Document) -> None:
         require_new(document, self.path[:-1], str(self.path[-1]))
-        document.put(self.path, self.value)
+        with keeping_targets(document):
+            document.put(self.path, self.value)
 
 
 class Rename(Change):
@@ -103,12 +109,9 @@ class Delete(Change):
 
     def apply(self, document: Document) -> None:
         require_present(document, self.path)
+        if comment := document.comment_apart_from(self.path):
+            document.remarks.append(f"The comment '{shorten(comment)}' stood apart, and was kept.")
         delete(document, self.path)
-
-    @property
-    def is_of_station_or_class(self) -> bool:
-        """Or of a join. What a source gives its jobs is left for the source that replaces it."""
-        return len(self.path) == 2 and self.path[0] in ("stations", "joins", "classes")
 
 
 class Several(Change):
@@ -132,6 +135,8 @@ Edit = Annotated[
     | Rename
     | Delete
     | Connect
+    | MoveUp
+    | AddRule
     | Several
     | Adopt
     | PutScenario
@@ -141,8 +146,17 @@ Edit = Annotated[
 Several.model_rebuild()
 
 
-def edited(text: str, edit: Edit) -> str:
-    """The text after one change from the page."""
-    document = Document(text)
+def applied(text: str, edit: Edit, folder: DataFolder) -> Document:
+    """The model after one change from the page. No deletion or new name makes a valid one wrong."""
+    document, load = Document(text, folder), partial(network_in, folder)
     edit.apply(document)
-    return document.text()
+    if isinstance(edit, Delete):
+        return after_deletion(text, document, edit.path, load)
+    if isinstance(edit, Rename) and thing_at(edit.path):
+        require_good_name(text, document, edit.name, load)
+    return document
+
+
+def edited(text: str, edit: Edit) -> str:
+    """The text after a change for which no data file matters."""
+    return applied(text, edit, DataFolder()).text()

@@ -21,6 +21,7 @@ from sojourn.model.planning.rules import LevelRule
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.model.timetable import Timetable
 from sojourn.render import placement
+from sojourn.studio.editing.needs import StillNeededError
 from sojourn.studio.editing.sketch import sketch
 from sojourn.studio.editing.warnings import warnings
 from sojourn.studio.forms.parts import explained
@@ -59,6 +60,7 @@ def problem(error: SojournError) -> dict[str, Any]:
         "cause": error.cause,
         "path": list(error.path),
         "line": error.line or None,
+        "needed_by": list(error.user) if isinstance(error, StillNeededError) else None,
     }
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,6 +18,7 @@ from pydantic import BaseModel
 from sojourn import limits
 from sojourn.errors import InputError, listing, shorten
 from sojourn.formats.model_file import JMT_SUFFIXES, from_text, load, to_text
+from sojourn.formats.yaml.editor import DataFolder
 from sojourn.io.files import confined, read_bytes, remove_drafts, replacing
 from sojourn.io.text import decoded
 from sojourn.model.network import Network
@@ -64,6 +66,13 @@ def _spread_out(network: Network) -> Network:
     return network
 
 
+def network_in(folder: DataFolder, text: str, name: str = "model.yaml") -> Network:
+    """The model, which reads its data files from there."""
+    network = from_text(text, name, folder.path)
+    network._origin = replace(network.origin, root=folder.root)
+    return network
+
+
 class Workspace:
     """Opens and saves models, by names that are relative to `root` and can't lead out of it."""
 
@@ -87,13 +96,16 @@ class Workspace:
         """Where a model's data files are: beside its name, even for a link, as for a command."""
         return confined(self.root, self.root, str(Path(name).parent))
 
+    def data_folder(self, name: str) -> DataFolder:
+        """That of the model with this name."""
+        return DataFolder(self.folder_of(name), self.root)
+
     def network(self, draft: Draft, seed: int | None = None) -> Network:
         """The model, unable to read data from outside the folder.
 
         It gets `seed` if it sets none.
         """
-        network = from_text(draft.text, draft.path, self.folder_of(draft.path))
-        network._origin = replace(network.origin, root=self.root)
+        network = network_in(self.data_folder(draft.path), draft.text, draft.path)
         if network.run.seed is None:
             network.run.seed = seed
         return network
@@ -156,6 +168,9 @@ class Workspace:
             raise InputError(
                 f"the folder {path.parent} is no longer there. Put it back, or download a copy."
             )
+        if half := re.search("[\ud800-\udfff]", draft.text):
+            line = draft.text.count("\n", 0, half.start()) + 1
+            raise InputError(f"line {line} has half of a character, such as an emoji. Delete it.")
         with self._saving:
             before = read_bytes(path, limits.MODEL_BYTES) if os.path.exists(path) else None
             text = draft.text.replace("\n", "\r\n") if before and b"\r" in before else draft.text

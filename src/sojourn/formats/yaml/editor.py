@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import re
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from sojourn.errors import InputError, KeyPath
+from sojourn.formats.yaml.positions import locate
 from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.formats.yaml.rewriting import RenamedKey, rewritten
 from sojourn.model.network import Network
@@ -35,10 +37,17 @@ def unshared(data: Any) -> Any:
 
 
 class KeyMove(NamedTuple):
-    """The key at `path` got another name. With None, it or a list's item has gone for good."""
+    """The key at `path` got another name, or the item another place. With None, it has gone."""
 
     path: KeyPath
-    to: str | None
+    to: str | int | None
+
+
+class DataFolder(NamedTuple):
+    """Where a model's data files are, and the folder outside which none may be read."""
+
+    path: Path = Path()
+    root: Path | None = None
 
 
 class Document:
@@ -48,7 +57,8 @@ class Document:
     goes with the key that it stands beside or directly above, when that is renamed or removed.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, folder: DataFolder | None = None) -> None:
+        self.folder = folder or DataFolder()
         self._source = re.sub("\r\n?", "\n", text).removesuffix("\n") + "\n"
         data = parse_yaml(self._source)[0]
         if not isinstance(data, dict | None):
@@ -113,6 +123,23 @@ class Document:
         new = _renamed(old, name)
         _refill(holder, [(new if key is old else key, value) for key, value in holder.items()])
         self.moves.append(KeyMove(path, name))
+
+    def comment_apart_from(self, path: KeyPath) -> str | None:
+        """The first line of a comment that a blank line parts from this key, and so outlasts it.
+
+        It may be a heading for several keys, or keys that were commented out.
+        """
+        group, gap, start, members = locate(self._source), "", 0, []
+        for part in path:
+            members = group.entries if group else []
+            keys = [own.key.text if own.key else place for place, own in enumerate(members)]
+            if part not in keys or not (group and group.is_block):
+                return None
+            place = keys.index(part)
+            own, start = members[place], members[place - 1].end if place else start
+            group, gap, start = own.value, self._source[start : own.top], own.start
+        found = re.search(r"\n *(#.*)", gap)
+        return found[1] if found and members[1:] else None
 
     def follow(self, old: dict[str, Any], new: dict[str, Any]) -> None:
         """Makes the changes that lead from `old`, the same model spelled another way, to `new`."""

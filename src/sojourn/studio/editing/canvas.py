@@ -12,6 +12,7 @@ from sojourn.formats.yaml.editor import Document, at
 from sojourn.model.keys import EXIT
 from sojourn.render import placement
 from sojourn.studio.editing.change import Change, names_beside, node_path, require_new
+from sojourn.studio.editing.scenarios import keeping_targets
 from sojourn.studio.editing.sketch import sketch
 from sojourn.studio.references import NODE_SECTIONS, inside
 
@@ -69,7 +70,8 @@ class Add(Change):
         after = self.after or (next(iter(drawn)) if len(drawn) == 1 else None)
         place = self._free_place(document, drawn, after)
         require_new(document, (self.section,), name)
-        document.put((self.section, name), None)
+        with keeping_targets(document):
+            document.put((self.section, name), None)
         for key, value in STARTING_KEYS[self.section].items():
             document.put((self.section, name, key), value)
         if after is not None and self.section != "sources":

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.errors import InputError, KeyPath, shorten
+from sojourn.errors import KeyPath
 from sojourn.formats.yaml.editor import Document, KeyMove, at
 from sojourn.model.declarations import written_keys
 from sojourn.model.key_groups import Branch
 from sojourn.model.keys import EXIT, LOST
 from sojourn.model.network import Network
 from sojourn.studio.editing.expressions import expressions_without, readers, renamed_figure
-from sojourn.studio.editing.scenarios import Setting, carry_over, drop, readdress, settings
+from sojourn.studio.editing.needs import place_in_words, still_needed
+from sojourn.studio.editing.scenarios import Setting, carry_over, follow, settings
 from sojourn.studio.editing.shares import give_share, spread_share
 from sojourn.studio.references import (
     Thing,
@@ -39,11 +40,7 @@ def delete(document: Document, path: KeyPath) -> None:
         carry_over(
             document, _still_there(document, found), lambda own: _forget_in_setting(own, thing)
         )
-    for place, old, _ in _still_there(document, found):  # some set a part of what has gone
-        if (new := document.now_at(old, since)) is None:
-            drop(document, place)
-        else:
-            readdress(document, place, old, new)
+    follow(document, _still_there(document, found), since)  # some set a part of what has gone
 
 
 def _still_there(document: Document, found: list[Setting]) -> list[Setting]:
@@ -58,7 +55,8 @@ def _forget_in_setting(model: Document, thing: Thing) -> None:
 
 def _forget(document: Document, thing: Thing) -> None:
     data = document.data
-    while mention := next(mentions(data, thing), None):
+    # With a node called lost gone, the word has its usual meaning again.
+    while thing != Thing("node", LOST) and (mention := next(mentions(data, thing), None)):
         path = mention.path
         if not mention.is_key and _is_condition(data, path[:-1]) and path[-1] == "to":
             document.put(path, _end_of(path))
@@ -80,8 +78,7 @@ def _forget(document: Document, thing: Thing) -> None:
             document.put(path, text)
             document.remarks.append(f"{place_in_words(path)} read {thing.name}, and is now: {text}")
     elif users := _users(data, thing):
-        user = place_in_words(users[0])
-        raise InputError(f"'{shorten(thing.name)}' is still used by {user}. Change that first.")
+        raise still_needed(thing.name, users[0])
 
 
 def _users(data: Any, thing: Thing) -> list[KeyPath]:
@@ -95,12 +92,6 @@ def _remove_dependent(document: Document, path: KeyPath) -> None:
         delete(document, path)
     else:
         remove_with_empty_holders(document, path)
-
-
-def place_in_words(path: KeyPath) -> str:
-    """As the page names a key, such as Desk › to › 2 › if."""
-    parts = path[1:] if isinstance(path[1], str) and path[0] != "run" else path
-    return " › ".join(str(part + 1) if isinstance(part, int) else part for part in parts)
 
 
 def _remove(document: Document, path: KeyPath) -> None:

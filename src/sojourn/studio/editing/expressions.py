@@ -11,13 +11,14 @@ from itertools import pairwise
 from typing import Any
 
 from sojourn.errors import InputError, KeyPath
-from sojourn.model.expressions.live.readings import node_text
 from sojourn.model.expressions.tokens import MODEL_FILE, Token, tokens
+from sojourn.model.expressions.tree import Reference
 from sojourn.statistics.measuring.address import Address
 from sojourn.studio.references import Thing, expressions
 
 _FIGURE_OF_MEASURE = r"(_p[\d.]+|_max|_total)?"
 _OWNERS = {"job attribute": ("job", "previous"), "server attribute": ("server",)}
+_WORDS = "job", "previous", "server", "here", "there"  # a node of such a name needs node("...")
 _NOBODY = "\0"  # stands for a name that is being taken out
 
 
@@ -124,11 +125,9 @@ def _reference(token: Token, thing: Thing, new: str) -> str:
     elif thing.kind in _OWNERS:
         is_own = node in _OWNERS[thing.kind] and not is_quoted
         member = new if is_own and member == _standard(thing.name) else member
-    else:
+    elif is_quoted or node not in _WORDS:
         node = _subject(node, thing, new)
+        is_quoted = node in _WORDS or _standard(node) != node
     if (node, member, job_class) == before[:3]:
         return token.text
-    if job_class is None:
-        return f"{node_text(node)}.{member}"
-    own = job_class if job_class.isidentifier() else _quoted(job_class)
-    return f"{node_text(node)}[{own}].{member}"
+    return str(Reference(node, member, job_class, is_quoted or not node.isidentifier()))

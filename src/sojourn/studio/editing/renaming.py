@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sojourn.errors import InputError, KeyPath, shorten
 from sojourn.formats.yaml.editor import Document
+from sojourn.model.keys import LOST
 from sojourn.studio.editing.expressions import readers, renamed_expressions, renamed_figure
 from sojourn.studio.editing.scenarios import carry_over, settings
 from sojourn.studio.references import (
@@ -30,11 +31,13 @@ def rename(document: Document, path: KeyPath, new: str) -> None:
 
 
 def _require_unused(document: Document, thing: Thing) -> None:
-    """A parameter called h would take over the h of 12/h, and two attributes would become one."""
-    if thing.kind not in ("parameter", "variable", "job attribute", "server attribute"):
-        return
+    """A parameter called h would take over the h of 12/h, and a node called lost the lost jobs."""
     data = document.data
-    if readers(data, thing) or declarations_of(data, thing) or assignments_to(data, thing):
+    if thing.kind in ("node", "class", "pool", "server"):
+        is_used = thing == Thing("node", LOST) and any(mentions(data, thing))
+    else:
+        is_used = any(find(data, thing) for find in (readers, declarations_of, assignments_to))
+    if is_used:
         raise InputError(
             f"the model already uses '{shorten(thing.name)}' for something else. Choose another."
         )

@@ -9,10 +9,8 @@ from pydantic import BaseModel
 
 from sojourn.formats.examples import example_text
 from sojourn.formats.yaml.editor import Document
-from sojourn.model.planning.validation import validate
-from sojourn.studio.editing.mending import mended
 from sojourn.studio.editing.merging import merged
-from sojourn.studio.edits import Delete, Edit
+from sojourn.studio.edits import Edit, applied
 from sojourn.studio.outline import outline
 from sojourn.studio.references import NODE_SECTIONS, inside
 from sojourn.studio.workspace import Draft, Workspace
@@ -75,17 +73,11 @@ def editing_routes(workspace: Workspace) -> Blueprint:
     def show() -> dict[str, Any]:
         return outline(workspace, Draft.model_validate(request.json))
 
-    def check(draft: Draft, text: str) -> None:
-        validate(workspace.network(Draft(text=text, path=draft.path)))
-
     @routes.post("/api/edit")
     def edit() -> dict[str, Any]:
         draft = _Editing.model_validate(request.json)
-        document = Document(draft.text)
-        before = set(_node_names(document))
-        draft.edit.apply(document)
-        if isinstance(draft.edit, Delete) and draft.edit.is_of_station_or_class:
-            document = mended(draft.text, document, lambda text: check(draft, text))
+        before = set(_node_names(Document(draft.text)))
+        document = applied(draft.text, draft.edit, workspace.data_folder(draft.path))
         draft.text = document.text()
         return outline(workspace, draft) | {
             "moves": [move._asdict() for move in document.moves],

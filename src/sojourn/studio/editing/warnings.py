@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sojourn.errors import listing
+from sojourn.errors import SojournError, listing
+from sojourn.model.changes import changed
 from sojourn.model.planning.flow import State
 from sojourn.model.planning.validation import Plan
+from sojourn.runner.scenarios import without_scenarios
+from sojourn.studio.editing.needs import place_in_words
 
 MOST_NAMED = 5
 
 
 def warnings(plan: Plan) -> Iterator[str]:
-    """Sources whose jobs are never served, and stations that serve nobody."""
+    """Sources whose jobs are never served, idle stations, and scenarios that no longer fit."""
     stations = [station.name for station in plan.parts.stations]
     sources = [source.name for source in plan.parts.sources]
     for name in sources:
@@ -23,6 +26,13 @@ def warnings(plan: Plan) -> Iterator[str]:
     if idle := [name for name in stations if name not in reached]:
         rest = [f"{len(idle) - MOST_NAMED} more"] if idle[MOST_NAMED:] else []
         yield f"No job reaches {listing(idle[:MOST_NAMED] + rest, 'or')}."
+    plain = without_scenarios(plan.network) if plan.network.scenarios else plan.network
+    for name, changes in plan.network.scenarios.items():
+        try:
+            changed(plain, changes)
+        except SojournError as error:
+            cause = f"{place_in_words(error.path)}: " * bool(error.path) + error.cause
+            yield f"The scenario {name} can't be compared. {cause[0].upper()}{cause[1:]}"
 
 
 def _nodes_after(plan: Plan, entries: list[State]) -> set[str]:
