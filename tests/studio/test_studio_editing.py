@@ -1,6 +1,5 @@
 """No edit is lost or reordered, however slow the server is. `slow_user` runs each test twice."""
 
-import random
 import shutil
 
 import pytest
@@ -8,6 +7,7 @@ from studio.conftest import serving
 from studio.test_studio_edits import BRANCH, data
 from studio.user import expect
 
+import sojourn
 from browser import NARROW
 from sojourn.formats.examples import example_text
 from sojourn.studio.editing.merging import merged
@@ -231,39 +231,66 @@ def test_each_square_is_one_server_and_has_its_name(user):
     expect(page.locator('[data-server="B"] .server')).to_have_class("server busy")
 
 
-def edit_at_random(user, seed):
-    """The two stations are told by their places, since a slow page shows their old names."""
-    page, rng, undoable = user.page, random.Random(seed), 0
-    user.open(SHOP)
-    for turn in range(10, 28):
-        node = page.locator(".node.stations").nth(rng.randrange(2))
-        action = rng.choice(
-            ["Name", "Name", "Servers", "Mean (min)", "Std deviation (min)", "undo", "add"]
-        )
-        node.press("Enter")
-        if action == "undo" and undoable:
-            user.press("Undo")
-        elif action == "add":
-            user.press("+ Station")
-        elif action != "undo":
-            box(user, action).fill(f"Desk {turn}" if action == "Name" else str(turn))
-            page.keyboard.press(rng.choice(["Enter", "Tab"]))
-        undoable = max(undoable + (-1 if action == "undo" else 1), 0)
-        yield
-    user.press("Save")
-    expect(file_state(user)).to_have_text("saved")
+def test_a_copy_from_a_stopped_studio_is_finished_when_it_is_opened(user):
+    user.open(SHOP.replace("servers: 1", "servers: timetable([1, 2, 3], every=1 h)", 1))
+    user.node("Desk").click()
+    page, copy = user.page, user.site.folder / "copy.yaml"
+    with user.site.stopped():
+        user.fill("Name", "Counter")
+        for hour in range(3):
+            user.fill(f"From 0{hour}:00", str(7 + hour))
+        user.press("Undo")
+        user.press("Download a copy")
+        expect(page.locator("dialog")).to_contain_text("before it made your last 5 changes")
+        with page.expect_download() as download:
+            user.press("Download a copy")
+        download.value.save_as(copy)
+    expected = user.text()
+    assert "timetable([7, 8, 3]" in data(expected)["stations"]["Counter"]["servers"]
+    with pytest.raises(sojourn.InputError, match="Open this copy in the studio"):
+        sojourn.load(copy)
+    for label in ("Open…", "copy.yaml", "Discard"):
+        user.press(label)
+    expect(page.locator("#notices")).to_contain_text("which the studio has now made")
+    expect(file_state(user)).to_have_text("unsaved changes")
+    assert user.text() == expected
 
 
-def test_random_edits_under_random_delays_end_as_they_do_with_none(user):
-    seed = 1
-    file = user.site.folder / "mine.yaml"
-    for _ in edit_at_random(user, seed):
-        user.settle()
-    expected, delays = file.read_text(), random.Random(seed)
-    user.site.delay = lambda route: delays.choice([0, 0.1, 0.3, 1]) * (route in ("edit", "outline"))
-    user.press("New")
-    queues = [
-        user.page.locator("body").get_attribute("data-waiting") for _ in edit_at_random(user, seed)
-    ]
-    assert file.read_text() == expected != SHOP
-    assert max(map(int, queues)) > 1
+def test_an_edit_finds_what_an_undo_is_bringing_back(user):
+    page = at_desk(user)
+    with user.site.holding("edit"):
+        user.press("Delete this station")
+        user.press("Undo")
+        user.node("Desk").click()
+        user.fill("Servers", "2")
+    assert user.text() == SHOP.replace("servers: 1", "servers: 2", 1)
+    expect(page.locator("#problem")).to_be_empty()
+
+
+def test_a_refused_deletion_leads_to_what_needs_the_node(user):
+    text = SHOP.replace("limit: 3", "limit: 3\n    attributes: {size: 2}")
+    user.open(text.replace("  Till:\n", "  Till:\n    patience: job.size\n"))
+    user.node("Door").click()
+    user.press("Delete this source")
+    expect(user.page.locator("#problem")).to_contain_text("still needed by Till › Patience")
+    user.press("Show in the form")
+    expect(box(user, "Patience")).to_be_focused()
+
+
+def test_a_question_waits_for_the_one_before_and_a_reload_asks_about_a_later_edit(user):
+    page, file = at_desk(user), user.site.folder / "mine.yaml"
+    user.fill("Servers", "2")
+    file.write_text(SHOP + "# theirs\n")
+    with user.site.holding("save"):
+        user.press("Save")
+        user.press("Open…")
+        expect(page.locator("dialog")).to_contain_text("Open a model")
+    user.settle()
+    user.press("Cancel")
+    expect(page.locator("dialog")).to_contain_text("has changed on disk")
+    with user.site.holding("open"):
+        user.press("Load it and lose my changes")
+        user.fill("Servers", "5")
+    expect(page.locator("dialog")).to_contain_text("since you asked to load it")
+    user.press("Cancel")
+    assert stations(user)["Desk"]["servers"] == "5"

@@ -10,6 +10,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 from sojourn.errors import InputError
 from sojourn.studio.app import create_app
 from sojourn.studio.guards import LOOPBACK
+from sojourn.studio.jobs.routes import asking_tab
 from sojourn.studio.jobs.running import LongJobs
 from sojourn.studio.workspace import Workspace
 
@@ -30,7 +31,7 @@ class Studio:
         self, workspace: Workspace, model: str | None = None, port: int = 0, seed: int | None = None
     ) -> None:
         token = secrets.token_urlsafe(24)
-        self.jobs = LongJobs()  # whose processes end with this one
+        self.jobs = LongJobs(asking_tab)  # whose processes end with this one
         seed = secrets.randbelow(10**6) if seed is None else seed
         app = create_app(workspace, token, model, seed, self.jobs)
         try:

@@ -16,6 +16,11 @@ class _Chosen(BaseModel):
     id: str
 
 
+def asking_tab() -> str:
+    """What the browser's tab that sent this request calls itself."""
+    return request.headers.get("Studio-Tab", "")
+
+
 def job_routes(jobs: LongJobs) -> Blueprint:
     """Starting one is left to the routes that know what it is for."""
     routes = Blueprint("jobs", __name__)

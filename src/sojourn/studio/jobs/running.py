@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -93,24 +94,28 @@ class LongJob:
 
 
 class LongJobs:
-    """The latest job under each name, such as `staff`. A page that is reloaded finds them here."""
+    """Each tab's latest job under each name, such as `staff`. A reloaded page finds them here."""
 
-    def __init__(self) -> None:
-        self._latest: dict[str, LongJob] = {}
+    def __init__(self, asking_tab: Callable[[], str]) -> None:
+        self._latest: dict[tuple[str, str], LongJob] = {}
+        self._asking_tab = asking_tab
         self._changing = threading.Lock()
 
     def start(self, name: str, work: Work, about: dict[str, Any]) -> dict[str, Any]:
-        """Replaces any job of that name, and gives the new one's state, which holds `about`."""
+        """Replaces the tab's job of that name. Gives the new one's state, which holds `about`."""
+        key = self._asking_tab(), name
         with self._changing:
-            if name in self._latest:
-                self._latest[name].cancel()
+            if key in self._latest:
+                self._latest[key].cancel()
             job = LongJob(work, about)
-            self._latest = self._latest | {name: job}
+            self._latest = self._latest | {key: job}
         return job.state()
 
     def states(self) -> dict[str, dict[str, Any]]:
-        """Each job's state, by name."""
-        return {name: job.state() for name, job in self._latest.items()}
+        """By name. Where a tab has no job it sees another's, which may have been closed."""
+        own = self._asking_tab()
+        jobs = sorted(self._latest.items(), key=lambda entry: entry[0][0] == own)
+        return {name: job.state() for (_, name), job in jobs}
 
     def __getitem__(self, id: str) -> LongJob:
         for job in self._latest.values():

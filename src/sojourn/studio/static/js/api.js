@@ -1,4 +1,6 @@
-// Requests to the studio's server. Addresses are relative, so each carries the token in the page's own.
+// Requests to the studio's server. Addresses are relative, so each carries the page's token.
+
+const tab = (sessionStorage.tab ??= crypto.randomUUID()); // each has its own long jobs
 
 export class Refusal extends Error {
   constructor({ problem, version, isUnanswered }) {
@@ -14,12 +16,14 @@ const failure = (cause, isUnanswered) =>
 const STOPPED = "the studio has stopped.";
 
 async function post(route, body, signal) {
-  const headers = { "Content-Type": "application/json" };
+  const headers = { "Content-Type": "application/json", "Studio-Tab": tab };
   const content = body instanceof Blob ? body : JSON.stringify(body);
   const options = { method: "POST", headers, body: content, signal };
-  const response = await fetch(`api/${route}`, options).catch(() => Promise.reject(failure(STOPPED, true)));
+  const response = await fetch(`api/${route}`, options)
+    .catch(() => Promise.reject(failure(STOPPED, true)));
   if (response.ok) return response;
-  if (response.headers.get("Content-Type") === "application/json") throw new Refusal(await response.json());
+  const isRefusal = response.headers.get("Content-Type") === "application/json";
+  if (isRefusal) throw new Refusal(await response.json());
   throw failure(await response.text(), response.status === 403);
 }
 
@@ -27,7 +31,8 @@ export const ask = async (route, body = {}) => (await post(route, body)).json();
 
 // The server's messages, one for each line, as they come.
 export async function* listen(route, body, signal) {
-  const reader = (await post(route, body, signal)).body.pipeThrough(new TextDecoderStream()).getReader();
+  const response = await post(route, body, signal);
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (;;) {
     const { done, value } = await reader.read().catch(() => ({ done: true }));

@@ -3,32 +3,33 @@
 import { byId, h, show } from "./dom.js";
 import { isTyping } from "./editing/typing.js";
 import { exampleTitle, openExample } from "./files.js";
-import { declared, edit, fromNow, isEditable, nodeNamed, nodes, select } from "./store.js";
+import { declared, edit, isEditable, keysAt, nodeNamed, nodes, recipe, select } from "./store.js";
 import { state, subscribe } from "./store.js";
 import { refit, reveal } from "./viewport.js";
 import { showView } from "./views.js";
 
 let adding = null; // the latest node that is on its way
 
+// With `behind`, it follows the newest node of that section.
+const added = recipe("add a node", (section, chosen, behind) => (now) => {
+  const after = behind ? keysAt([behind]).at(-1) : now.name("node", chosen);
+  return { do: "add", section, after };
+});
+
 // A new node follows the chosen one. One on its way counts as chosen, until another is.
 function add(section) {
   const { selected: chosen, choices } = state;
-  const earlier = adding?.choices === choices ? adding : null;
-  const own = (adding = { choices });
-  const request = (now) => {
-    const after = earlier?.name ? earlier.now.name("node", earlier.name) : now.name("node", chosen);
-    return { do: "add", section, after };
-  };
-  function then(_, { added }) {
-    Object.assign(own, { name: added, now: fromNow() });
+  const behind = adding?.choices === choices && adding.section;
+  const own = (adding = { choices, section });
+  function then(_, { added: name }) {
     if (adding !== own) return;
     adding = null;
     if (choices !== state.choices) return;
     if (isTyping() || byId("form").contains(document.activeElement)) return;
-    select(added);
-    reveal(nodeNamed(added).at);
+    select(name);
+    reveal(nodeNamed(name).at);
   }
-  edit(request, { then });
+  edit(added(section, chosen, behind), { then }).then(() => adding === own && (adding = null));
 }
 
 // The focus goes where a second press of the key can do no harm.

@@ -2,26 +2,37 @@
 
 import { byId, h } from "./dom.js";
 
+let last = null; // settles when the latest question to be asked has been closed
+
 // `content` is given a function that closes the dialog with an answer. Escape answers undefined.
+// A question that comes while another is open waits for it.
 export function dialog(title, content) {
   const element = byId("dialog");
-  return new Promise((resolve) => {
+  const open = () => new Promise((resolve) => {
+    let given;
     const answer = (value) => {
+      given = value;
       element.close();
-      resolve(value);
     };
-    element.oncancel = () => resolve();
+    element.onclose = () => {
+      if (last === own) last = null;
+      resolve(given);
+    };
     element.replaceChildren(h("div", {}, h("h2", { id: "dialog-title" }, title), content(answer)));
     element.showModal();
   });
+  const own = (last = last ? last.then(open) : open());
+  return own;
 }
 
 export const buttonRow = (answer, ...buttons) =>
-  h("div", { class: "buttons end" }, h("button", { type: "button", onclick: () => answer() }, "Cancel"), buttons);
+  h("div", { class: "buttons end" },
+    h("button", { type: "button", onclick: () => answer() }, "Cancel"),
+    buttons);
 
 // Answers with the label of the button that was pressed.
 export const choose = (title, text, labels) =>
   dialog(title, (answer) => [
     h("p", {}, text),
-    buttonRow(answer, labels.map((label) => h("button", { onclick: () => answer(label) }, label))),
+    buttonRow(answer, labels.map((own) => h("button", { onclick: () => answer(own) }, own))),
   ]);

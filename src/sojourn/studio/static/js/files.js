@@ -3,6 +3,7 @@
 import { ask, Refusal } from "./api.js";
 import { buttonRow, choose, dialog } from "./dialog.js";
 import { byId, h } from "./dom.js";
+import { loadCopy, reopen } from "./editing/copies.js";
 import { notice } from "./editing/notices.js";
 import { isSaving, save, saveAs } from "./editing/saving.js";
 import { resume } from "./editing/session.js";
@@ -37,7 +38,7 @@ async function replaceWith(opened) {
   if (isSaving() && !state.isStopped) await inTurn(() => {});
   const text = `The changes to ${state.path} have not been saved.`;
   if (isAtRisk() && !(await choose("Discard your changes?", text, ["Discard"]))) return false;
-  await load(opened);
+  await loadCopy(opened);
   return true;
 }
 
@@ -45,8 +46,8 @@ const openFrom = reporting(async (route, name) => replaceWith(await ask(route, {
 
 // For a model that has just been made, and is in no file.
 export const openDraft = (made) => replaceWith({ ...made, isOnlyCopy: !made.version });
-export const startBlank = () => replaceWith(BLANK);
-export const openFile = (name) => openFrom("open", name);
+const startBlank = () => replaceWith(BLANK);
+const openFile = (name) => openFrom("open", name);
 export const openExample = (name) => openFrom("example", name);
 
 export const exampleTitle = ({ name }) => sentence(name.replaceAll("-", " "));
@@ -75,7 +76,7 @@ const chooseFile = reporting(async () => {
 
 // What was open before a reload, or else the model that the studio was started with.
 export async function openFirst() {
-  const reload = reporting(async () => load(await ask("open", { name: state.path })));
+  const reload = reporting(() => reopen(state.path));
   if (!(await resume()) && !(declared.model && (await openFile(declared.model)))) await load(BLANK);
   watch(reload);
 }

@@ -5,13 +5,13 @@ import { byId, h, show } from "./dom.js";
 import { closeAll, errorAt, ownErrorAt, textInput } from "./forms/controls.js";
 import { asOptions, dropdown } from "./forms/dropdown.js";
 import { form, rearrange } from "./forms/form.js";
+import { FORMS } from "./forms/places.js";
 import { inOwnWords } from "./forms/vocabulary.js";
 import { problemUnder } from "./problems.js";
 import { edit, isEditable, lastingPath, nodeNamed, nodes, select, state } from "./store.js";
 import { subscribe } from "./store.js";
 import { reveal } from "./viewport.js";
 
-const FORMS = { sources: "Source", stations: "Station", joins: "Join" };
 const ABOUT = {
   sources: "A source is where jobs arrive.",
   stations: "A station is servers and the queue in front of them.",

@@ -2,13 +2,16 @@
 
 import { Refusal } from "./api.js";
 import { followed, fromNow, onMove, plain, record, reversed, startsWith } from "./editing/moves.js";
+import { withGraves } from "./editing/moves.js";
 import { askPatiently, changesInLine, enqueue, forgetChanges } from "./editing/queue.js";
 import { lastInLine, replaceLast, waiting } from "./editing/queue.js";
+import { prepared } from "./editing/recipes.js";
 import { draft, isRead, nodeNamed, notify, revived, state } from "./editing/state.js";
 import { enterTyped, hold, hooks, isTyping, releaseAll } from "./editing/typing.js";
 
 export * from "./editing/state.js";
 export { fromNow, lastingPath, onMove } from "./editing/moves.js";
+export { recipe } from "./editing/recipes.js";
 
 const PAUSE = 250; // ms without typing before the text is read
 const ONE_STEP = 1200; // ms within which like changes are undone together
@@ -45,20 +48,21 @@ export async function read(moves) {
 }
 
 // Steps are joined by when they were asked for, so that a slow server makes no difference.
-let last = {};
 function change(text, { kind, since, time }, moves = []) {
   if (text === state.text) return;
-  const continues = kind && kind === last.kind && since - last.time <= ONE_STEP;
+  const continues = kind && kind === state.lastStep.kind && since - state.lastStep.time <= ONE_STEP;
   if (!continues) state.past.push({ text: state.text, moves });
-  last = { kind, time };
-  Object.assign(state, { text, future: [] });
+  Object.assign(state, { text, future: [], lastStep: { kind, time } });
 }
 
+const timesOf = ({ since, time }) => ({ since, time });
+
 // Queues a change, in place of the last in line if that is of its kind.
-function queueChange(turn) {
-  const [earlier, time] = [lastInLine(), Date.now()];
-  const replaces = turn.kind && earlier?.kind === turn.kind && time - earlier.time <= ONE_STEP;
-  const { since, base } = replaces ? earlier : { since: time, base: turn.base };
+function queueChange(turn, { time = Date.now(), since: first = time } = {}) {
+  const earlier = lastInLine();
+  state.asked++;
+  const replaces = turn.kind && earlier?.kind === turn.kind && first - earlier.time <= ONE_STEP;
+  const { since, base } = replaces ? earlier : { since: first, base: turn.base };
   Object.assign(turn, { since, time, base });
   if (replaces) earlier.holding?.release();
   const done = replaces ? replaceLast(turn) : enqueue(turn);
@@ -67,7 +71,7 @@ function queueChange(turn) {
 }
 
 // Typing that waiting edits have overtaken is merged with them. `base` is what it was typed over.
-export function type(text, base = state.typed ?? state.text) {
+export function type(text, base = state.typed ?? state.text, times = {}) {
   const opened = state.opened;
   function take(merged, turn) {
     change(merged, turn);
@@ -75,7 +79,8 @@ export function type(text, base = state.typed ?? state.text) {
     clearTimeout(timer);
     timer = setTimeout(read, PAUSE);
   }
-  if (!waiting.length && base === state.text) {
+  if (!waiting.length && base === state.text && !times.time) {
+    state.asked++;
     take(text, { kind: "typing", since: Date.now(), time: Date.now() });
     return notify();
   }
@@ -84,7 +89,7 @@ export function type(text, base = state.typed ?? state.text) {
     kind: "typing",
     base,
     altersResults: true,
-    stored: () => ({ type: [text, turn.base] }),
+    stored: () => ({ type: [text, turn.base], ...timesOf(turn) }),
     async run() {
       const texts = { base: turn.base, earlier: state.text, later: text };
       const merge = () => askPatiently("merge", texts, () => opened === state.opened);
@@ -94,7 +99,7 @@ export function type(text, base = state.typed ?? state.text) {
       take(merged.text, turn);
     },
   };
-  return queueChange(turn);
+  return queueChange(turn, times);
 }
 
 function noteRefusal(problem, path, holding) {
@@ -124,27 +129,28 @@ hooks.onEscape = () => {
   notify();
 };
 
-// `request` is an intent, a list of intents that are undone together, or a function that gives
+// `request` is an intent, a list of intents that are undone together, or a recipe that gives
 // either when its turn comes. `field` is the path at which a refusal is shown. Edits of one `kind`
 // replace each other while they wait. `then` runs before the page is redrawn.
 // It resolves to whether the edit was made.
-export function edit(request, { kind, field, then } = {}) {
-  const [opened, now, holding] = [state.opened, fromNow(), hold()];
+export function edit(request, { kind, field, then, moves, ...times } = {}) {
+  const [opened, now, holding] = [state.opened, fromNow(moves), hold()];
   const intent = () => {
-    const own = typeof request === "function" ? request(now) : request;
-    return own ? followed(plain(own), own === request ? now : fromNow()) : undefined;
+    if (!request.recipe) return followed(plain(request), now);
+    const own = prepared(request)(now);
+    return own ? followed(plain(own), fromNow()) : undefined;
   };
   async function make() {
     const isWanted = () => opened === state.opened;
-    if (typeof request === "function" && !isRead()) await read();
+    if (request.recipe && !isRead()) await read();
     const asked = intent();
     if (asked === null && request.do !== "delete") throw new Refusal({ problem: GONE });
     const answer = asked && (await askPatiently("edit", { ...draft(), edit: asked }, isWanted));
     holding.release();
     if (!answer) return false;
-    const selected = state.selected;
-    change(answer.text, turn, answer.moves);
-    accept(answer, answer.moves);
+    const [selected, made] = [state.selected, withGraves(answer.moves)];
+    change(answer.text, turn, made);
+    accept(answer, made);
     then?.(selected, answer);
     return true;
   }
@@ -152,7 +158,7 @@ export function edit(request, { kind, field, then } = {}) {
     kind,
     holding,
     altersResults: request.do !== "move",
-    stored: () => ({ edit: intent() }),
+    stored: () => ({ edit: plain(request), kind, field, moves: now.moves(), ...timesOf(turn) }),
     run: () => make().catch((error) => {
       if (!(error instanceof Refusal)) throw error;
       noteRefusal(error.problem, (field && now.path(field)) ?? error.problem.path, holding);
@@ -160,7 +166,7 @@ export function edit(request, { kind, field, then } = {}) {
     }),
   };
   dropRefusals();
-  return queueChange(turn);
+  return queueChange(turn, times);
 }
 
 function travel(from, to, name) {
@@ -169,13 +175,13 @@ function travel(from, to, name) {
   const turn = {
     altersResults: true,
     isUndo: name === "undo",
-    stored: () => (turn.isMade ? {} : { [name]: true }),
+    stored: () => (turn.isMade ? null : { [name]: true }),
     async run() {
       const step = state[from].pop();
       if (!step) return;
       const moves = reversed(step.moves);
       state[to].push({ text: state.text, moves });
-      [state.text, last, turn.isMade] = [step.text, {}, true];
+      [state.text, state.lastStep, turn.isMade] = [step.text, {}, true];
       notify();
       await read(moves);
     },
@@ -209,7 +215,7 @@ export function load({ text, path, version = null, ...more }) {
   turnTo(null);
   Object.assign(state, { text, typed: null, path, version, cleanText, isOnlyCopy, past, future });
   Object.assign(state, { opened: state.opened + 1, outline: null, answer: null });
-  last = {};
+  state.lastStep = more.lastStep ?? {};
   notify();
   return read();
 }

@@ -1,5 +1,6 @@
 // Keeps track of renamed and deleted things, so that a path from an older drawing finds its place.
 // A move is { path, to }: the key at `path` is now called `to`, or is gone if that is null.
+// What has gone waits under the move's `grave`, and the same move with `isBack` brings it back.
 
 import { declared, packed } from "./state.js";
 
@@ -16,32 +17,51 @@ function shifted(path, gone, by) {
   return Number.isInteger(gone[depth]) && isLater ? path.with(depth, +path[depth] + by) : path;
 }
 
-function after(path, { path: from, to }) {
-  if (path === null) return null;
-  if (startsWith(path, from)) return to === null ? null : path.with(from.length - 1, to);
+const GRAVE = "\n\n";
+
+function after(path, { path: from, to, grave, isBack }) {
+  const depth = from.length - 1;
+  if (isBack) {
+    const isIt = startsWith(path, from.with(depth, grave));
+    return isIt ? path.with(depth, from[depth]) : shifted(path, from, 1);
+  }
+  if (startsWith(path, from)) return path.with(depth, to ?? grave);
   return to === null ? shifted(path, from, -1) : path;
 }
 
-function before(path, { path: from, to }, turn) {
-  const depth = from.length - 1;
-  if (to === null) return shifted(path, from, 1);
-  if (startsWith(path, from.with(depth, to))) return path.with(depth, from[depth]);
-  return startsWith(path, from) ? path.with(depth, `${path[depth]}\n${turn}`) : path; // a newcomer
+function opposite(move) {
+  const { path, to, isBack } = move;
+  return to === null ? { ...move, isBack: !isBack } : { path: path.with(-1, to), to: path.at(-1) };
 }
+
+function before(path, move, turn) {
+  const depth = move.path.length - 1;
+  const isNewcomer = move.to !== null && startsWith(path, move.path);
+  return isNewcomer ? path.with(depth, `${path[depth]}\n${turn}`) : after(path, opposite(move));
+}
+
+// The server's moves, ready to be recorded.
+export const withGraves = (moves) =>
+  moves.map((move) => (move.to === null ? { ...move, grave: GRAVE + crypto.randomUUID() } : move));
 
 // The same for one thing however often it is renamed, which makes it fit for an element's id.
 export const lastingPath = (path) => log.reduceRight(before, path);
 
 // Tells later what a path or a name of this moment has become. Null is for what has gone.
-export function fromNow() {
+// For a moment on an earlier page, `earlier` has the moves that were made there since.
+export function fromNow(earlier = []) {
   const start = log.length;
-  const path = (old) => log.slice(start).reduce(after, old);
+  const moves = () => [...earlier, ...log.slice(start)];
+  function path(old) {
+    const now = moves().reduce(after, old);
+    return now.some((part) => String(part).startsWith(GRAVE)) ? null : now;
+  }
   function name(kind, old) {
     const sections = Object.keys(declared.kinds).filter((own) => declared.kinds[own] === kind);
     const names = sections.map((section) => path([section, old])?.[1] ?? null);
     return [...names.filter((own) => own !== old), old][0];
   }
-  return { path, name };
+  return { path, name, moves };
 }
 
 export const onMove = (watcher) => watchers.push(watcher);
@@ -53,11 +73,7 @@ export function record(moves) {
 }
 
 // The moves that undo these.
-export const reversed = (moves) =>
-  moves
-    .filter(({ to }) => to !== null)
-    .map(({ path, to }) => ({ path: path.with(-1, to), to: path.at(-1) }))
-    .reverse();
+export const reversed = (moves) => moves.map(opposite).reverse();
 
 function withNames(value, rename) {
   if (!Array.isArray(value)) return value && rename(value);

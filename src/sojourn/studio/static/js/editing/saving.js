@@ -3,29 +3,18 @@
 import { ask, Refusal } from "../api.js";
 import { buttonRow, choose, dialog } from "../dialog.js";
 import { h } from "../dom.js";
-import { inTurn, load, notify, read, state } from "../store.js";
+import { inTurn, notify, read, state } from "../store.js";
 import { sentence } from "../words.js";
+import { download, DOWNLOAD, reopen } from "./copies.js";
 import { changesInLine } from "./queue.js";
-import { changesToCome } from "./session.js";
 import { enterTyped } from "./typing.js";
 
-const DOWNLOAD = "Download a copy";
 const ELSEWHERE = "Save under another name";
 
 let saving = null;
 export const isSaving = () => saving !== null;
 
 const folderOf = (path) => path.slice(0, path.lastIndexOf("/") + 1);
-
-// Only the server can make an edit, so those that wait for it are listed at the end.
-export function download() {
-  enterTyped();
-  const unmade = changesToCome().filter(({ edit }) => edit);
-  const notes = unmade.map(({ edit }) => `# Not yet made: ${JSON.stringify(edit)}\n`);
-  const text = [state.typed ?? state.text, ...notes].join(notes.length ? "\n" : "");
-  const href = URL.createObjectURL(new Blob([text], { type: "application/yaml" }));
-  h("a", { href, download: state.path.slice(folderOf(state.path).length) }).click();
-}
 
 // `place` gives the path and the version that may be replaced, when the turn comes.
 function write(place) {
@@ -56,7 +45,7 @@ async function settleConflict(path, { message, version }) {
   const choices = [...(isOwn ? [theirs] : []), mine, ELSEWHERE];
   const choice = await choose("Nothing was saved", message, choices);
   if (choice === mine) await saveTo(path, version);
-  if (choice === theirs) await load(await ask("open", { name: path }));
+  if (choice === theirs) await reopen(path);
   if (choice === ELSEWHERE) await saveAsAsked(path);
 }
 

@@ -12,12 +12,19 @@ function latest(steps) {
   return steps.slice(steps.findLastIndex(({ text }) => (size += text.length) > HISTORY) + 1);
 }
 
-export const changesToCome = () => changesInLine().map((turn) => turn.stored());
+export const changesToCome = () => changesInLine().flatMap((turn) => turn.stored() ?? []);
+
+// Asks again for changes that an earlier page left waiting.
+export const replay = (changes) => Promise.all(changes.map((change) => {
+  if (change.edit) return edit(change.edit, change);
+  if (change.type) return type(...change.type, change);
+  return change.undo ? undo() : redo();
+}));
 
 function work() {
-  const { text, path, version, cleanText, isOnlyCopy, selected } = state;
+  const { text, path, version, cleanText, isOnlyCopy, selected, lastStep } = state;
   const file = { text, path, version, cleanText, isOnlyCopy };
-  const history = { past: latest(state.past), future: latest(state.future) };
+  const history = { past: latest(state.past), future: latest(state.future), lastStep };
   const changes = changesToCome();
   const page = { address: location.pathname, isUnsaved: isUnsaved(), selected };
   return JSON.stringify({ ...file, ...page, ...history, changes });
@@ -47,12 +54,7 @@ export async function resume() {
   if (!kept || !(handed || kept.isUnsaved || kept.address === location.pathname)) return false;
   const reading = load(kept);
   state.selected = kept.selected;
-  for (const change of kept.changes) {
-    if (change.edit) edit(change.edit);
-    if (change.type) type(...change.type);
-    if (change.undo) undo();
-    if (change.redo) redo();
-  }
+  replay(kept.changes);
   await reading;
   return true;
 }

@@ -14,6 +14,7 @@ export const state = {
   opened: 0, // counts documents, so that views can forget the last one
   outline: null, // the latest that could be drawn
   answer: null, // the latest, drawable or not
+  asked: 0, // counts the changes that the user has asked for
   pending: 0, // edits on their way that may change the results
   isStopped: false, // whether the server has ceased to answer
   refusals: [], // why edits were not made, the latest first
@@ -24,6 +25,7 @@ export const state = {
   choices: 0, // counts selections, even of the node that was selected already
   past: [], // steps, each a text and the moves that led on from it
   future: [],
+  lastStep: {}, // its kind and time, since the next may join it
 };
 
 const listeners = [];

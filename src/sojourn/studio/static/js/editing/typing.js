@@ -1,6 +1,8 @@
 // What the user has put in the model's fields that the model doesn't have yet.
 // A redraw leaves such a field alone.
 
+import { state } from "./state.js";
+
 const FIELDS = ":is(#form, #sliders, [data-edits]) :is(input, select, textarea)";
 const PICKED = "select, [type=range], [type=checkbox], [type=radio], [type=file]";
 
@@ -48,7 +50,8 @@ addEventListener("input", (event) => {
   if (target.matches?.(FIELDS) && !isBox(target)) entering = event;
   if (!isBox(target)) return;
   const was = isTyping();
-  if (target.value !== target.defaultValue || held.has(target)) typed.add(target);
+  // While edits wait, what the box showed may be what one of them is about to change.
+  if (target.value !== target.defaultValue || held.has(target) || state.pending) typed.add(target);
   else typed.delete(target);
   if (was !== isTyping()) hooks.onTyping();
 }, true);

@@ -3,10 +3,11 @@
 import { buttonRow, dialog } from "../dialog.js";
 import { h } from "../dom.js";
 import { inTurn, isUnsaved, notify, read, state, subscribe } from "../store.js";
+import { download, DOWNLOAD } from "./copies.js";
 import { notice } from "./notices.js";
-import { askPatiently, changesInLine } from "./queue.js";
-import { download, isSaving, save } from "./saving.js";
-import { continueAt } from "./session.js";
+import { askPatiently } from "./queue.js";
+import { isSaving, save } from "./saving.js";
+import { changesToCome, continueAt } from "./session.js";
 
 const LOOK_EVERY = 2000; // ms
 
@@ -54,12 +55,12 @@ async function askForAddress() {
 }
 
 function drawStopped() {
-  const count = changesInLine().length;
+  const count = changesToCome().length;
   const kept = count ? ` ${count === 1 ? "1 change waits" : `${count} changes wait`} for it.` : "";
   const text = `The studio has stopped answering.${kept} Your work is safe while this tab is open.`;
   notice("stopped", state.isStopped && text, {
     "Continue in a new studio…": askForAddress,
-    "Download a copy": download,
+    [DOWNLOAD]: download,
   });
 }
 

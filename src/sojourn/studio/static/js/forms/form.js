@@ -2,12 +2,15 @@
 
 import { h } from "../dom.js";
 import { problemUnder } from "../problems.js";
-import { declared, keysAt, valueAt } from "../store.js";
+import { declared, keysAt, recipe, valueAt } from "../store.js";
 import { change } from "./changes.js";
 import { fold, idOf, isOpen } from "./controls.js";
 import { dropdown } from "./dropdown.js";
 import { drawField, mainValue } from "./field.js";
 import { inOwnWords } from "./vocabulary.js";
+
+const settingKeys = recipe("keys", (values) => (_, __, present) =>
+  values.map(([own, value]) => ({ do: "set", path: [...present, own], value, typed: true })));
 
 // Of keys that exclude each other, one list says which the group has.
 function alternatives(name, path, given) {
@@ -17,8 +20,7 @@ function alternatives(name, path, given) {
     const isOther = (own) => own !== key && Object.hasOwn(either.keys, own ?? "");
     const going = fields.filter((own) => isOther(own.key) || isOther(own.beside));
     const values = [...Object.entries(either.keys[key][1]), ...going.map((own) => [own.key, ""])];
-    change(path, (_, __, present) =>
-      values.map(([own, value]) => ({ do: "set", path: [...present, own], value, typed: true })));
+    change(path, settingKeys(values));
   }
   const options = Object.entries(either.keys).map(([key, [words]]) => [key, inOwnWords(words)]);
   return h("div", { class: "field", id: idOf(path, "either-field") },

@@ -1,22 +1,14 @@
 // Lists of groups of keys: routing rules, a route's steps, breakdowns and controls.
 
 import { h } from "../dom.js";
-import { declared, edit, keysAt, valueAt } from "../store.js";
+import { declared, edit, keysAt, recipe } from "../store.js";
 import { change, noteShortForm, remove, withMainKey } from "./changes.js";
 import { button, iconButton, idOf, link, ownErrorAt, removeButton } from "./controls.js";
 import { asOptions, menu } from "./dropdown.js";
 import { form } from "./form.js";
 import { namesControl } from "./names.js";
 
-function moveUp(path) {
-  edit((now) => {
-    const own = now.path(path);
-    if (!own?.at(-1)) return null;
-    const [list, place] = [valueAt(own.slice(0, -1)), own.at(-1)];
-    const value = list.toSpliced(place - 1, 2, list[place], list[place - 1]);
-    return { do: "put", path: own.slice(0, -1), value };
-  }, { field: path });
-}
+const moveUp = (path) => edit({ do: "rise", path }, { field: path });
 
 function card(path, title, { canRise, canGo = true }, content) {
   const name = title.toLowerCase();
@@ -41,16 +33,16 @@ function steps(field, path, value = []) {
 }
 
 // One breakdown may stand alone. Its keys move down a level once there is a second.
-const aloneOrFirst = (value, rest) => {
+const aloneOrFirst = recipe("alone or first", () => (value, rest) => {
   const hasMoved = Array.isArray(value) && typeof rest[0] === "string";
   return { rest: hasMoved ? [0, ...rest] : rest };
-};
+});
 
 export function itemsControl(field, path, value) {
   if (field.form === "Step") return steps(field, path, value);
   const { noun, new: first } = declared.forms[field.form];
   const paths = Array.isArray(value) ? value.map((_, place) => [...path, place]) : value && [path];
-  noteShortForm(path, aloneOrFirst);
+  noteShortForm(path, aloneOrFirst());
   const item = (own, place) =>
     card(own, `${field.form} ${place + 1}`, {}, [
       own !== path && ownErrorAt(own),
@@ -70,16 +62,13 @@ export function itemsControl(field, path, value) {
 
 const hasRules = (value) => Array.isArray(value) && value.some((item) => item instanceof Map);
 
-// A new rule holds for no job until it is given a test, so the model runs as it did.
-function addRule(field, path) {
-  change(path, (now) => {
-    const rest = hasRules(now) ? now : [{ to: now ?? (field.key === "to" ? "exit" : "lost") }];
-    return { do: "put", value: rest.toSpliced(-1, 0, { if: "false", to: "lost" }) };
-  });
-}
+// What is said of the destinations while their first rule is on its way holds for "Otherwise".
+const otherwise = recipe("otherwise", () => (value, rest, intent) =>
+  ({ rest: hasRules(value) && intent.do !== "rule" ? [value.length - 1, "to", ...rest] : rest }));
 
 export function waysControl(field, path, value) {
-  const add = () => addRule(field, path);
+  const add = () => change(path, { do: "rule" });
+  noteShortForm(path, hasRules(value) ? null : otherwise());
   if (!hasRules(value)) {
     return namesControl(field, path, value, link(idOf(path, "rule"), "Add a rule", add));
   }

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { problemUnder } from "../problems.js";
-import { declared, edit, refuse, valueAt } from "../store.js";
+import { declared, edit, recipe, refuse, valueAt } from "../store.js";
 import { amountControl, valueRow } from "./amount.js";
 import { change, noteShortForm, remove, rename, withMainKey } from "./changes.js";
 import { described, fold, idOf, link, namesOf, ownErrorAt, removeButton } from "./controls.js";
@@ -78,29 +78,33 @@ function foldedEntry(path, { isRenamed, place = path }, content) {
 }
 
 // A server's skills may be just a list of classes.
-const spelledOut = (value, rest) => {
+const spelledOut = recipe("skills", () => (value, rest) => {
   const isList = rest.length > 1 && !(value instanceof Map);
   return { rest, spelled: isList && new Map([value].flat().map((name) => [name, null])) };
-};
+});
+
+const withClass = recipe("class", (chosen, isSkill) => (now, moves, present) => {
+  const name = moves.name("class", chosen) ?? chosen;
+  return now instanceof Map || !isSkill
+    ? { do: "create", path: [...present, name] }
+    : { do: "append", value: name };
+});
+
+const asTeam = recipe("team", () => (now) =>
+  !(now instanceof Map) && { do: "put", value: { "Team 1": { count: now ?? "1" } } });
 
 function byClass(field, path, value) {
   const isMap = value instanceof Map;
   const names = isMap ? [...value.keys()] : [value ?? []].flat();
-  noteShortForm(path, spelledOut);
+  noteShortForm(path, spelledOut());
   const entry = (name, index) => {
     const own = [...path, name];
     const place = isMap ? own : Array.isArray(value) ? [...path, index] : path;
     return foldedEntry(own, { place }, () => form(field.form, own, field));
   };
   function add(chosen) {
-    const intent = (now, moves, present) => {
-      const name = moves.name("class", chosen) ?? chosen;
-      return now instanceof Map || field.form !== "Skill"
-        ? { do: "create", path: [...present, name] }
-        : { do: "append", value: name };
-    };
     const then = () => setOpen(idOf([...path, chosen], "entry"), field.form !== "Skill");
-    change(path, intent, { then });
+    change(path, withClass(chosen, field.form === "Skill"), { then });
   }
   const free = namesOf("class").filter((name) => !names.includes(name));
   const prompt = namesOf("class").length ? "Add a class…" : "The model has no class yet";
@@ -111,9 +115,8 @@ function byClass(field, path, value) {
 export function namedControl(field, path, value) {
   if (field.names === "class") return byClass(field, path, value);
   if (field.takes_amount && !(value instanceof Map)) {
-    const team = (now) => ({ do: "put", value: { "Team 1": { count: now ?? "1" } } });
     const then = () => setOpen(idOf([...path, "Team 1"], "entry"));
-    const nameThem = () => change(path, team, { then });
+    const nameThem = () => change(path, asTeam(), { then });
     return amountControl(field, path, value, link(idOf(path, "teams"), "Named teams", nameThem));
   }
   const entry = ([name, item], own = [...path, name]) =>

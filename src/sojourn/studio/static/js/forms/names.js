@@ -1,6 +1,7 @@
 // A choice of nodes or classes: one name, a list, or names with a probability each.
 
 import { h } from "../dom.js";
+import { recipe } from "../store.js";
 import { rounded, written } from "../words.js";
 import { change, remove, set } from "./changes.js";
 import { described, idOf, lastingName, link, links, namesOf, removeButton } from "./controls.js";
@@ -40,17 +41,31 @@ function added(rows, name) {
   return [...rows, [name, rows[0]?.[1] ? "0" : null]];
 }
 
+const swapped = (rows, name, to) => rows.map((old) => (old[0] === name ? [to, old[1]] : old));
+
+// Each gets the rows as they are when the edit's turn comes, and what each name has become.
+const CHANGES = {
+  add: (rows, renamed, name) => added(rows, renamed(name)),
+  swap: (rows, renamed, name, to) => swapped(rows, renamed(name), renamed(to)),
+  weigh: (rows, renamed, name, text) => reweighed(rows, renamed(name), text || "0"),
+};
+const altered = recipe("names", (kind, how, ...values) => (present, now) => {
+  const renamed = (name) => now.name(kind, name) ?? name;
+  return { do: "set", value: valueOf(CHANGES[how](rowsOf(present), renamed, ...values)) };
+});
+
+const sharedOut = recipe("sharing", (byQueue) => (now, _, present) => {
+  const names = rowsOf(now).map(([name]) => name);
+  const choose = { path: present.with(-1, "choose"), value: byQueue ? "shortest_queue" : "" };
+  const shared = byQueue ? names : names.map((name) => [name, `1/${names.length}`]);
+  return [{ do: "set", value: shared }, { do: "set", ...choose }];
+});
+
 // Several destinations are shared out by chance, or by the rule in `choose` beside them.
 function otherWayToShare(path, value) {
   const isByChance = value instanceof Map;
-  function intents(now, _, present) {
-    const names = rowsOf(now).map(([name]) => name);
-    const choose = { path: present.with(-1, "choose"), value: isByChance ? "shortest_queue" : "" };
-    const shared = isByChance ? names : names.map((name) => [name, `1/${names.length}`]);
-    return [{ do: "set", value: shared }, { do: "set", ...choose }];
-  }
   const label = isByChance ? "Choose by queue length" : "Share by chance";
-  return link(idOf(path, "share"), label, () => change(path, intents));
+  return link(idOf(path, "share"), label, () => change(path, sharedOut(isByChance)));
 }
 
 // `more` are further links, to other ways of giving the value.
@@ -58,11 +73,7 @@ export function namesControl(field, path, value, ...more) {
   const rows = rowsOf(value);
   const taken = rows.map(([name]) => name);
   const free = namesOf(field.names).filter((name) => !taken.includes(name));
-  // `how` gets the rows as they are when the edit's turn comes, and what each name has become.
-  const alter = (how) => change(path, (present, now) => {
-    const renamed = (name) => now.name(field.names, name) ?? name;
-    return { do: "set", value: valueOf(how(rowsOf(present), renamed)) };
-  });
+  const alter = (...how) => change(path, altered(field.names, ...how));
 
   if (!rows.length) {
     const none = free.length ? "none" : `none: the model has no ${field.names} yet`;
@@ -77,9 +88,8 @@ export function namesControl(field, path, value, ...more) {
     const own = index
       ? { id: idOf(path, index), "aria-label": `${field.label}, choice ${index + 1}` }
       : described(path);
-    const swap = (to) => alter((now, renamed) =>
-      now.map((old) => (old[0] === renamed(name) ? [renamed(to), old[1]] : old)));
-    const reweigh = (text) => alter((now, renamed) => reweighed(now, renamed(name), text || "0"));
+    const swap = (to) => alter("swap", name, to);
+    const reweigh = (text) => alter("weigh", name, text);
     // A row with a box goes by its name, so that what is typed there never passes to another.
     const key = weight === null ? index : lastingName(field.names, name);
     const box = { ...described(path, `weight-${key}`), class: "short", "aria-label": label };
@@ -91,7 +101,7 @@ export function namesControl(field, path, value, ...more) {
   }
 
   const adder = { id: idOf(path, "add"), "aria-label": `${field.label}: add another` };
-  const add = (name) => alter((now, renamed) => added(now, renamed(name)));
+  const add = (name) => alter("add", name);
   const weights = { class: "help weights", id: idOf(path, "weights") };
   return [
     value instanceof Map && h("p", weights, "Probability"),

@@ -1,6 +1,7 @@
 // What is taken from pools: some units of certain ones, and one more from any of several.
 
 import { h } from "../dom.js";
+import { recipe } from "../store.js";
 import { written } from "../words.js";
 import { change } from "./changes.js";
 import { described, idOf, lastingName, namesOf, removeButton, textInput } from "./controls.js";
@@ -25,17 +26,25 @@ function valueOf(rows) {
   return new Map(others.length ? [...pairs, [ANY, others]] : pairs);
 }
 
+const withRow = recipe("add a pool", (name, units) => (present, now) => {
+  const row = { name: now.name("pool", name) ?? name, units };
+  return { do: "put", value: valueOf([...rowsOf(present), row]) };
+});
+
+// With no `parts`, the row goes.
+const withParts = recipe("change a pool", (name, parts) => (present, now) => {
+  const renamed = (own) => now.name("pool", own) ?? own;
+  const changed = (row) => (parts ? { ...row, ...parts, name: renamed(parts.name ?? name) } : []);
+  const rows = rowsOf(present).flatMap((row) => (row.name === renamed(name) ? changed(row) : row));
+  return { do: "put", value: valueOf(rows) };
+});
+
 export function poolsControl(field, path, value) {
   const rows = rowsOf(value);
   const free = namesOf("pool").filter((pool) => !rows.some(({ name }) => name === pool));
-  const alter = (how) => change(path, (present, now) => {
-    const renamed = (name) => now.name("pool", name) ?? name;
-    return { do: "put", value: valueOf(how(rowsOf(present), renamed)) };
-  });
   function row({ name, units }) {
     const place = rows.findIndex((own) => own.name === name);
-    const update = (how) => alter((now, renamed) =>
-      now.flatMap((own) => (own.name === renamed(name) ? how(own, renamed) : own)));
+    const update = (parts) => change(path, withParts(name, parts));
     const list = { id: idOf(path, `pool-${place}`), "aria-label": `${field.label} ${place + 1}` };
     const key = lastingName("pool", name);
     const box = {
@@ -45,17 +54,15 @@ export function poolsControl(field, path, value) {
       placeholder: field.key === "release" ? "all" : "1",
     };
     return h("div", { class: "row", id: idOf(path, `row-${key}`) },
-      dropdown(list, including(asOptions(free), name), name, (to) =>
-        update((own, renamed) => ({ ...own, name: renamed(to) }))),
-      units !== null && textInput(box, units, (text) => update((own) => ({ ...own, units: text }))),
-      removeButton(idOf(path, `remove-${place}`), name, () => update(() => [])));
+      dropdown(list, including(asOptions(free), name), name, (to) => update({ name: to })),
+      units !== null && textInput(box, units, (text) => update({ units: text })),
+      removeButton(idOf(path, `remove-${place}`), name, () => update(null)));
   }
   const options = [
     ...free.map((name) => [`+${name}`, name, "Always needed"]),
     ...free.map((name) => [`?${name}`, `${name}, as an alternative`, "Any one of several"]),
   ];
-  const add = (chosen) => alter((now, renamed) =>
-    [...now, { name: renamed(chosen.slice(1)), units: chosen[0] === "+" ? "" : null }]);
+  const add = (chosen) => change(path, withRow(chosen.slice(1), chosen[0] === "+" ? "" : null));
   const prompt = rows.length || free.length ? "Add a pool…" : "The model has no pool yet";
   const others = rows.filter(({ units }) => units === null);
   return [

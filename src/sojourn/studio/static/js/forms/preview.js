@@ -1,7 +1,7 @@
 // The small chart under a distribution or a timetable.
 
-import { ask } from "../api.js";
 import { h, svg } from "../dom.js";
+import { askPatiently } from "../editing/queue.js";
 import { keysAt, notify, state, valueAt } from "../store.js";
 import { written } from "../words.js";
 import { idOf } from "./controls.js";
@@ -38,15 +38,16 @@ function lookUp(value, { key, measure }) {
   const [time_unit, clock] = [["time_unit"], ["run", "clock"]].map((at) => textAt(at) || null);
   const question = { value, parameters, path: state.path, time_unit, clock };
   Object.assign(question, { key: measure && key, is_time: measure === "length" });
-  const id = JSON.stringify([state.opened, question]);
+  const id = JSON.stringify([state.opened, state.outline.files, question]);
   if (!asked.has(id)) {
     if (asked.size > MOST_KEPT) asked.clear();
     const entry = {};
-    ask("preview", question).catch(() => ({})).then((answer) => {
+    const isWanted = () => asked.get(id) === entry;
+    asked.set(id, entry);
+    askPatiently("preview", question, isWanted).catch(() => ({})).then((answer) => {
       entry.answer = answer;
       notify();
     });
-    asked.set(id, entry);
   }
   return asked.get(id).answer;
 }

@@ -1,17 +1,39 @@
 // A timetable's rows as the user has them: the model's, with the changes that are on their way.
 // Each row has a key that lasts while it is retimed and sorted, so that it keeps its boxes.
 
-import { lastingPath, notify, state } from "../store.js";
+import { lastingPath, notify, recipe, state } from "../store.js";
 import { change } from "./changes.js";
 import { partsOf } from "./vocabulary.js";
 
 const tables = new Map();
-let keys = 0;
-export const newKey = () => ++keys;
+export const newKey = () => crypto.randomUUID();
+export const WEEK = [1, 2, 3, 4, 5, 6, 7];
+
+// A day becomes a week of such days, and a week becomes its first day.
+function repeating(table, repeat) {
+  const days = new Set(table.rows.map(({ day }) => day));
+  let { rows } = table;
+  if (repeat === "week" && days.size === 1) {
+    rows = WEEK.flatMap((day) => rows.map((row) => ({ ...row, day, key: `${row.key}-${day}` })));
+  } else if (repeat === "day" && table.repeat === "week") {
+    rows = rows.filter(({ day }) => day === rows[0].day).map((row) => ({ ...row, day: 1 }));
+  }
+  return { ...table, rows, repeat };
+}
+
+const CHANGES = {
+  set: (table, parts) => ({ ...table, ...parts }),
+  repeat: repeating,
+  add: (table, row) => ({ ...table, rows: [...table.rows, row] }),
+  remove: (table, key) => ({ ...table, rows: table.rows.filter((row) => row.key !== key) }),
+  row: (table, key, parts) =>
+    ({ ...table, rows: table.rows.map((row) => (row.key === key ? { ...row, ...parts } : row)) }),
+};
+const changed = (table, [name, ...values]) => CHANGES[name](table, ...values);
 
 function memoryOf(path) {
   const id = JSON.stringify([state.opened, lastingPath(path)]);
-  if (!tables.has(id)) tables.set(id, { rows: [], waiting: [] });
+  if (!tables.has(id)) tables.set(id, { key: newKey(), rows: [], waiting: [] });
   return tables.get(id);
 }
 
@@ -32,26 +54,31 @@ function keyed(memory, table) {
   return { ...table, rows };
 }
 
-// The table to draw, and a function that takes a change to it: from one table to the next.
+// On a later page there is no memory, and the rows as they were `drawn` give the keys.
+const rowsChange = recipe("rows", (key, drawn, how) => (value) => {
+  const memory = [...tables.values()].find((own) => own.key === key) ?? { rows: drawn.rows };
+  const { timetable, timetable_within } = partsOf(value);
+  memory.sent = changed(keyed(memory, timetable ?? timetable_within ?? drawn), how);
+  return { do: "timetable", table: memory.sent };
+});
+
+// The table to draw, and a function that takes the name of a change to it, and its values.
 export function editable(path, table) {
   const memory = memoryOf(path);
-  function alter(how) {
-    const turn = { how };
-    const leave = () => (memory.waiting = memory.waiting.filter((own) => own !== turn));
-    const intent = (value) => {
-      const { timetable, timetable_within } = partsOf(value);
-      turn.sent = how(keyed(memory, timetable ?? timetable_within ?? table));
-      return { do: "timetable", table: turn.sent };
-    };
+  const drawn = memory.waiting.reduce(changed, keyed(memory, table));
+  function alter(...how) {
+    const leave = () => (memory.waiting = memory.waiting.filter((own) => own !== how));
     const then = () => {
       leave();
-      Object.assign(memory, { source: null, rows: turn.sent.rows });
+      Object.assign(memory, { source: null, rows: memory.sent.rows });
     };
-    memory.waiting.push(turn);
+    const { rows, repeat, per, factor } = drawn;
+    const intent = rowsChange(memory.key, { rows, repeat, per, factor }, how);
+    memory.waiting.push(how);
     return change(path, intent, { then }).then((isMade) => {
       leave();
       if (!isMade) notify();
     });
   }
-  return [memory.waiting.reduce((own, { how }) => how(own), keyed(memory, table)), alter];
+  return [drawn, alter];
 }

@@ -1,7 +1,7 @@
 // Pairs of a key and a value: so many for each class, what to set, or what a scenario changes.
 
 import { h } from "../dom.js";
-import { keysAt, valueAt } from "../store.js";
+import { keysAt, recipe, valueAt } from "../store.js";
 import { written } from "../words.js";
 import { formulaBox, valueRow } from "./amount.js";
 import { change, remove, rename, set } from "./changes.js";
@@ -46,11 +46,14 @@ const KEYS = {
   setting: settings,
 };
 
+const withCount = recipe("add a count", () => (now, _, present) => {
+  const next = 5 + Math.max(0, ...[...(now?.keys?.() ?? [])].map((own) => +own || 0));
+  return { do: "set", path: [...present, String(next)], value: "0.5" };
+});
+
 function adders(field, path, value, free) {
   if (!free) {
-    const next = (now) => 5 + Math.max(0, ...[...(now?.keys?.() ?? [])].map((own) => +own || 0));
-    const add = () => change(path, (now, _, present) =>
-      ({ do: "set", path: [...present, String(next(now))], value: "0.5" }));
+    const add = () => change(path, withCount());
     return button(idOf(path, "add"), "Add a row", add, { class: "adder" });
   }
   const first = (name) => free.find(([own]) => own === name)?.[3];

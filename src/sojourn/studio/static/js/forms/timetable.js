@@ -8,11 +8,10 @@ import { button, described, errorAt, fold, idOf, removeButton, textInput } from 
 import { dropdown, including } from "./dropdown.js";
 import { askForCells } from "./paste.js";
 import { chart } from "./preview.js";
-import { editable, newKey } from "./rows.js";
+import { editable, newKey, WEEK } from "./rows.js";
 import { known } from "./vocabulary.js";
 
 const DAY = 24 * 60;
-const WEEK = [1, 2, 3, 4, 5, 6, 7];
 const REPEATS = [["", "Never"], ["day", "Each day"], ["week", "Each week"]];
 const MOST_UNFOLDED = 30; // rows
 
@@ -39,18 +38,6 @@ function rowAfter(table, rows, day) {
   return { ...row, day: day + Math.floor(time / DAY), start };
 }
 
-// A day becomes a week of such days, and a week becomes its first day.
-function repeating(table, repeat) {
-  const days = new Set(table.rows.map(({ day }) => day));
-  let { rows } = table;
-  if (repeat === "week" && days.size === 1) {
-    rows = WEEK.flatMap((day) => rows.map((row) => ({ ...row, day, key: `${row.key}-${day}` })));
-  } else if (repeat === "day" && table.repeat === "week") {
-    rows = rows.filter(({ day }) => day === rows[0].day).map((row) => ({ ...row, day: 1 }));
-  }
-  return { ...table, rows, repeat };
-}
-
 function caption(path, { chart: { least, most, unscaled }, per, repeat, rows }) {
   const range = least === most ? `Always ${most}` : `From ${least} to ${most}`;
   const scale = unscaled && `, before it is multiplied by ${unscaled}`;
@@ -61,10 +48,6 @@ function caption(path, { chart: { least, most, unscaled }, per, repeat, rows }) 
 }
 
 function drawRows(field, path, table, alter, paste) {
-  const changing = (key, change) => (now) => {
-    const rows = now.rows.map((row) => (row.key === key ? { ...row, ...change } : row));
-    return { ...now, rows };
-  };
   function line({ key, day, start, value }) {
     const when = `${table.rows.at(-1).day > 1 ? `day ${day} ` : ""}${start}`;
     const box = (part, label) => ({
@@ -73,18 +56,18 @@ function drawRows(field, path, table, alter, paste) {
       "aria-label": label,
       onpaste: (event) => paste(event, key),
     });
-    const without = (now) => ({ ...now, rows: now.rows.filter((row) => row.key !== key) });
+    const remove = () => alter("remove", key);
     return h("div", { class: "row", id: idOf(path, `row-${key}`) },
       textInput(box("start", `Start of the row at ${when}`), start, (text) =>
-        alter(changing(key, { start: text }))),
+        alter("row", key, { start: text })),
       expressionBox({ reads: 0 }, box("value", `From ${when}`), value, (text) =>
-        alter(changing(key, { value: text }))),
+        alter("row", key, { value: text })),
       table.rows.length > 1 &&
-        removeButton(idOf(path, `remove-${key}`), `the row at ${when}`, () => alter(without)));
+        removeButton(idOf(path, `remove-${key}`), `the row at ${when}`, remove));
   }
   function add(rows, day) {
     const row = rowAfter(table, rows, day);
-    alter((now) => ({ ...now, rows: [...now.rows, row] }));
+    alter("add", row);
     byId(idOf(path, `start-${row.key}`))?.select();
     byId(idOf(path, `start-${row.key}`))?.focus();
   }
@@ -106,13 +89,13 @@ function drawRows(field, path, table, alter, paste) {
 
 export function timetable(field, path, given) {
   const [table, alter] = editable(path, given);
-  const setting = (key) => (value) => alter((now) => ({ ...now, [key]: value }));
+  const setting = (key) => (value) => alter("set", { [key]: value });
   async function pasteCells(text, key) {
     const place = Math.max(table.rows.findIndex((row) => row.key === key), 0);
     const found = await askForCells({ text, table, place, measure: field.measure });
     if (!found) return;
     const rows = found.rows.map((row) => ({ ...row, key: newKey() }));
-    alter((now) => ({ ...now, rows, repeat: found.repeat, per: found.per }));
+    alter("set", { rows, repeat: found.repeat, per: found.per });
   }
   function paste(event, key) {
     const text = event.clipboardData.getData("text/plain");
@@ -123,7 +106,7 @@ export function timetable(field, path, given) {
   const every = `Every ${table.repeat} ${Number(table.repeat) ? known().unit : ""}`;
   const usual = known().has_units ? REPEATS : REPEATS.slice(0, 1);
   const repeats = including(usual, table.repeat, every);
-  const repeat = (chosen) => alter((now) => repeating(now, chosen));
+  const repeat = (chosen) => alter("repeat", chosen);
   const heading = field.measure === "rate" || table.per
     ? perList(path, table.per, table.is_rate, setting("per"))
     : h("span", {}, field.measure === "count" ? "How many" : "Value");
