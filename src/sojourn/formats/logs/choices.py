@@ -38,6 +38,8 @@ class Choices:
     time_unit: str | None = None  # the model's
     clock: str | None = None  # 12 or 24, for times with no AM or PM
     repeats: str | None = None  # what to do with rows that are the same, and have no id
+    # From midnight to the start of the opening hours, and their length, in seconds.
+    opening: tuple[float, float] | None = None
     reading: Reading = field(default_factory=Reading)
 
     def __post_init__(self) -> None:

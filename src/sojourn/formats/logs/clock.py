@@ -193,7 +193,8 @@ def _days_of_clock_times(clock: Floats, choices: Choices, notes: list[Note]) -> 
         notes.append(
             Note(
                 "The log has no dates, so a new day is taken to start wherever its clock passes "
-                "midnight."
+                "midnight.",
+                "remark",
             )
         )
         return days
@@ -235,7 +236,10 @@ def _local_offsets(
     if np.ptp(first.offsets[known]) == 0:
         if first.offsets[known[0]] == 0:
             notes.append(
-                Note(f"Times of day are in UTC. For local time, give a zone, as in {example}.")
+                Note(
+                    f"Times of day are in UTC. For local time, give a zone, as in {example}.",
+                    "remark",
+                )
             )
         return first.offsets
     order = known[np.argsort(instants[known])]

@@ -18,11 +18,10 @@ from sojourn.io.tables.dates import EPOCH, EPOCH_WEEKDAY
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataColumn, DataTable, Flags
 from sojourn.io.tables.times import is_blank, read_times
-from sojourn.model.clock import WEEKDAYS
+from sojourn.model.clock import read_weekdays
 
 _TEST = re.compile(r"\s*(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*")
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_GROUPS = {"weekdays": "mon-fri", "weekends": "sat-sun"}
 
 
 class _Test(NamedTuple):
@@ -123,21 +122,12 @@ def on_days(days: Floats, choices: Choices) -> Flags:
     weekdays: list[int] = []
     spans: list[Flags] = []
     for word in words(choices.days):
-        ends = re.split(
-            r"\.\.|(?<=[a-z])-", _GROUPS.get(word.casefold(), word.casefold()), maxsplit=1
-        )
-        named = [
-            next(
-                (i for i, day in enumerate(WEEKDAYS) if end[2:] and day.lower().startswith(end)), -1
-            )
-            for end in ends
-        ]
-        if min(named) >= 0:
-            weekdays += [(named[0] + step) % 7 for step in range((named[-1] - named[0]) % 7 + 1)]
-            continue
         try:
-            dates = [(datetime.date.fromisoformat(end) - EPOCH).days for end in ends]
-        except ValueError:
+            if not word[:1].isdigit():
+                weekdays += read_weekdays(word)
+                continue
+            dates = [(datetime.date.fromisoformat(end) - EPOCH).days for end in word.split("..", 1)]
+        except (InputError, ValueError):
             forms = "mon-fri, sat,sun, 2024-03-01 or 2024-03-01..2024-03-15"
             raise InputError(
                 f"{choices.spell('days')} has '{shorten(word)}', but takes days such as {forms}."

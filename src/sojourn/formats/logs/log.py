@@ -166,11 +166,17 @@ def read_rows(rows: VisitRows, roles: Roles, rows_in_file: int, notes: list[Note
 def _choose(roles: Roles, timing: Timing, cases: Codes, sieve: RowSieve) -> None:
     """The user's filters come first, so that every later count follows them."""
     choices, entered = roles.choices, timing.arrival
-    if "case" in roles and (choices.where or choices.days):
+    if "case" in roles and (choices.where or choices.days or choices.opening):
         entered = pandas.Series(entered).groupby(cases, sort=False).transform("min").to_numpy()
     for condition in choices.where:
         meets = filters.cases_where(roles, condition, cases, entered == timing.arrival)
         sieve.leave(~meets, f"not where {condition}")
+    if choices.opening:
+        if timing.unit is None:
+            raise InputError(f"the log has no times of day, so leave out {choices.spell('hours')}.")
+        opens, length = choices.opening
+        since = (entered * SECONDS_IN[timing.unit] - opens) % DAY
+        sieve.leave(since >= length, "outside the opening hours")
     if choices.days:
         if timing.first_day is None or timing.unit is None:
             cure = f"Name their column with {choices.spell('date')}."
@@ -203,7 +209,9 @@ def _read_names(roles: Roles, kept: Flags, notes: list[Note]) -> dict[str, Label
         labels["station"] = _with_stations(labels["station"], labels.get("server"), kept)
         where = Labels(labels["station"].codes[is_blank], labels["station"].names).counts()
         places = listing(f"{count:,} at {name}" for name, count in where.items())
-        notes.append(Note(f"Rows with no station are still work, and are counted: {places}."))
+        notes.append(
+            Note(f"Rows with no station are still work, and are counted: {places}.", "remark")
+        )
     elif "station" in labels:
         labels["station"] = Labels(labels["station"].codes.clip(0), labels["station"].names)
     return labels
@@ -284,6 +292,8 @@ def _joined(visits: Visits, roles: Roles, timing: Timing, notes: list[Note]) -> 
 def _remarks(roles: Roles) -> Iterator[Note]:
     for role, sample in roles.cast.items():
         if sample in roles.reasons:
-            yield Note(f"{quoted([sample])} is taken as the {role}: {roles.reasons[sample]}.")
+            yield Note(
+                f"{quoted([sample])} is taken as the {role}: {roles.reasons[sample]}.", "remark"
+            )
     if is_own_log(roles.table) and "setup" in roles.table.headers:
         yield Note("Set-up times are not fitted. Add setup to the model yourself.")

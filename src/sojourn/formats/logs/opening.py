@@ -103,7 +103,9 @@ def _paired(events: EventRows, column: DataColumn, kinds: Codes, notes: list[Not
     columns["start"] = next(iter(events.moments.values())).name
     # It has had its say, and must not pass for an outcome.
     table.headers[column.place], table.frame[column.place] = "", np.nan
-    notes.append(Note(f"Rows are paired by '{column.name}', into {len(table):,} spells of work."))
+    notes.append(
+        Note(f"Rows are paired by '{column.name}', into {len(table):,} spells of work.", "remark")
+    )
     return VisitRows(table, columns, events.left_out)
 
 

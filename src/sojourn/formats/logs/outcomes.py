@@ -44,7 +44,7 @@ def read_outcomes(
         if (unseen := _never_seen(kept & (outcome == SERVED), roles, labels, timing)).any():
             outcome[unseen] = ABANDONED
             text = "Jobs with no start and no service came when waits were long, so they are"
-            notes.append(Note(f"{text} taken to have given up ({_rows(unseen)})."))
+            notes.append(Note(f"{text} taken to have given up ({_rows(unseen)}).", "remark"))
         return outcome
     codes, names = labels["outcome"]
     given = _given(names, choices)
@@ -58,7 +58,9 @@ def read_outcomes(
         outcome[is_blank_row] = _by_times(is_blank_row, roles, timing, has_server, notes)[
             is_blank_row
         ]
-        notes.append(Note(f"The times decide the outcome of {_rows(is_blank_row)} with none."))
+        notes.append(
+            Note(f"The times decide the outcome of {_rows(is_blank_row)} with none.", "remark")
+        )
     if (unknown := kept & (outcome == BLANK)).any():
         was_served = unknown & _shows_service(roles, timing, outcome, has_server)
         gave_up = unknown & ~was_served & np.array([*map(says_gave_up, names), False])[codes]
@@ -136,7 +138,9 @@ def _by_times(
         gave_up &= ~has_server
     if gave_up.any():
         outcome[gave_up] = ABANDONED
-        notes.append(Note(f"A job with {sign} is taken to have given up ({_rows(gave_up)})."))
+        notes.append(
+            Note(f"A job with {sign} is taken to have given up ({_rows(gave_up)}).", "remark")
+        )
     return outcome
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from sojourn.formats.logs.clock import (
 )
 from sojourn.formats.logs.columns import evidence
 from sojourn.formats.logs.columns.casting import LENGTHS, Roles, quoted
+from sojourn.formats.logs.columns.precision import UNITS, CoarseClock
 from sojourn.formats.logs.labels import is_own_log
 from sojourn.formats.logs.vague_starts import why_it_is_the_arrival
 from sojourn.io.tables.numbers import Floats
@@ -54,7 +56,9 @@ def read_timing(roles: Roles, notes: list[Note]) -> Timing:
         role: _seconds(roles, role) for role in LENGTHS if role in roles and role not in moments.at
     }
     moments = _with_start_settled(moments, lengths, roles)
-    times = _implied(moments.at, lengths, roles, notes)
+    clock = CoarseClock() if moments.are_numbers else CoarseClock.of(moments.at)
+    notes += _on_precision(clock, moments.at, roles)
+    times = _implied(moments.at, lengths, clock, roles, notes)
     unit = _model_unit(roles, moments)
     size, at = SECONDS[unit or "s"], moments.at
     has_wait, has_stay = times["wait"] is not None, times["end"] is not None
@@ -109,6 +113,16 @@ def _with_start_settled(
     return replace(moments, at={"arrival" if own == "start" else own: at[own] for own in at})
 
 
+def _on_precision(clock: CoarseClock, at: dict[str, Floats], roles: Roles) -> Iterator[Note]:
+    if coarse := [roles.cast[role] for role in at if clock.shows(at[role])]:
+        how = "rounded" if clock.rounds else "cut"
+        yield Note(
+            f"Times in {quoted(coarse)} are {how} to the {UNITS[clock.step]}, so the other times "
+            f"are {how} too before they are compared with them.",
+            "remark",
+        )
+
+
 def _seconds(roles: Roles, role: str) -> Floats:
     times = read_column(roles[role])
     if times.kind == "dated":
@@ -151,10 +165,14 @@ def _after(moments: Floats | None, lengths: Floats | None) -> Floats | None:
 
 
 def _implied(
-    at: dict[str, Floats], lengths: dict[str, Floats], roles: Roles, notes: list[Note]
+    at: dict[str, Floats],
+    lengths: dict[str, Floats],
+    clock: CoarseClock,
+    roles: Roles,
+    notes: list[Note],
 ) -> dict[str, Floats | None]:
     """In seconds. A column of lengths wins over the moments, which fill its blanks."""
-    arrival, start = at.get("arrival"), at.get("start")
+    arrival, start, between = at.get("arrival"), at.get("start"), clock.between
     end, stay = _either(at.get("end"), at.get("departure")), lengths.get("stay")
     if arrival is None:
         arrival = _after(end, None if stay is None else -stay)
@@ -162,32 +180,36 @@ def _implied(
     menu = np.nan_to_num(lengths["queued"]) if "queued" in lengths else None
     queued = _either(at.get("queued"), _after(arrival, menu))
     joined = _either(queued, arrival)
-    left_after = _either(lengths.get("dequeued"), _between(joined, at.get("dequeued")))
-    ring = _either(lengths.get("ring"), _between(at.get("ring"), start))
-    wrap = _either(lengths.get("wrap"), _between(end, at.get("wrap")))
+    left_after = _either(lengths.get("dequeued"), between(joined, at.get("dequeued")))
+    ring = _either(lengths.get("ring"), between(at.get("ring"), start))
+    wrap = _either(lengths.get("wrap"), between(end, at.get("wrap")))
     hold = lengths.get("hold")
-    service = _service(lengths.get("duration"), hold, wrap, _between(start, end), roles, notes)
+    service = _service(lengths.get("duration"), hold, wrap, between(start, end), roles, notes)
     if end is not None and wrap is not None and service is not None:
         # With no start, the wait stands in for it.
         span = _between(_either(start, _after(joined, lengths.get("wait"))), end)
         if span is not None and _is_left_over(wrap, service, span):
             end = end - np.nan_to_num(wrap)
-    wait = _wait(lengths.get("wait"), ring, _between(joined, start), service, roles, notes)
+    wait = _wait(lengths.get("wait"), ring, between(joined, start), service, roles, notes)
     if wait is None and "dequeued" in at and roles.cast["dequeued"].meaning.stretch != "patience":
         wait = left_after
+    if start is None and (rest := between(joined, end)) is not None:
+        if service is None or "duration" not in lengths:
+            service = rest if wait is None else _between(wait, rest)
+        elif wait is None:
+            wait = between(joined, _between(service, end))
+    arrival, queued, start, end = (
+        None if own is None else clock.read(own) for own in (arrival, queued, start, end)
+    )
     if queued is None and "wait" in lengths and not is_own_log(roles.table):
         queued = _queued_by_wait(arrival, start, wait)
     if queued is not None and start is not None:
         queued = np.where(start < queued, start, queued)
-    if start is None and (rest := _between(joined, end)) is not None:
-        if service is None or "duration" not in lengths:
-            service = rest if wait is None else _between(wait, rest)
-        elif wait is None:
-            wait = _between(service, rest)
     if wait is not None:
         # Clocks that round, or that differ a little, put a prompt start just before the arrival.
         step = _step(at)
-        wait = np.where((wait < 0) & (-wait < max(step, 2.5 * min(step, 1))), 0.0, wait)
+        slack = max(step, 2.5 * min(step, 1), 1.5 * clock.step)
+        wait = np.where((wait < 0) & (-wait < slack), 0.0, wait)
     found = {"arrival": arrival, "queued": queued, "start": start, "end": end, "wait": wait}
     return found | {
         "service": service,
@@ -265,7 +287,9 @@ def _wait(
         own = given[service > 0]
         if np.isnan(own).sum() > 0.1 * len(own) and not (own == 0).any():
             given = np.where(np.isnan(given) & (service > 0), 0.0, given)
-            notes.append(Note(f"{name} has many blanks and no 0, so a blank is taken as no wait."))
+            notes.append(
+                Note(f"{name} has many blanks and no 0, so a blank is taken as no wait.", "remark")
+            )
     if ring is not None:
         some = np.where(ring > 0, np.maximum(given, 1e-9), np.nan)  # a wait of 0 counts here
         if _is_apart(ring, some, span, False):

@@ -58,6 +58,7 @@ def with_afternoons(first: Times, roles: Roles, notes: list[Note]) -> Times | No
             Note(
                 f"The rows run from 12:59 on to 1:00, so {quoted([sample])} is read on a "
                 f"twelve-hour clock. If it is not, give {roles.choices.spell('clock', '24')}.",
+                "remark",
             )
         )
     whole_day = first.values.copy()

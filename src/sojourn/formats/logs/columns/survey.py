@@ -13,6 +13,7 @@ from sojourn.errors import InputError
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.columns import evidence
 from sojourn.formats.logs.columns.headers import HeaderMeaning, meaning_of
+from sojourn.formats.logs.columns.precision import CoarseClock
 from sojourn.formats.logs.labels import BLANK, Codes
 from sojourn.io.tables.dialect import MISSING_WORDS
 from sojourn.io.tables.numbers import Floats
@@ -77,14 +78,14 @@ class ColumnSample:
     def until(self, later: ColumnSample) -> Floats | None:
         """From each of these moments to the other's, or None if they are not of one clock."""
         if self.instants is not None and later.instants is not None:
-            return later.instants - self.instants
+            return _on_one_clock(self.instants, later.instants)
         if {self.kind, later.kind} == {"number"}:
             if self.unit and later.unit:
                 return later.values * SECONDS[later.unit] - self.values * SECONDS[self.unit]
             return (later.values - self.values) * SECONDS[self.unit or later.unit or "s"]
         if not {self.kind, later.kind} <= {"clock", "dated"}:
             return None
-        steps = (later.values - self.values + DAY / 2) % DAY - DAY / 2
+        steps = (_on_one_clock(self.values, later.values) + DAY / 2) % DAY - DAY / 2
         return np.where((self.values == 0) | (later.values == 0), np.nan, steps)
 
     def precedes(self, later: ColumnSample) -> bool:
@@ -197,3 +198,9 @@ def _times(some: DataColumn) -> Times | None:
         with suppress(InputError):
             return read_times(DataColumn(table, some.place))
     return None
+
+
+def _on_one_clock(earlier: Floats, later: Floats) -> Floats:
+    """The time between them. A start that was cut to the minute doesn't precede its arrival."""
+    clock = CoarseClock.of({"arrival": earlier, "start": later})
+    return clock.read(later) - clock.read(earlier)

@@ -13,6 +13,7 @@ from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
 from sojourn.studies.fit.demand.periods import Grid
+from sojourn.studies.fit.stations.patience import rounding_of
 from sojourn.studies.fit.stations.spans import Spans
 
 FEWEST_BLOCKS = 6  # in a sample. Days that are too large for that are cut up
@@ -36,12 +37,13 @@ class QueuedJobs:
     grid: Grid
     tick: float  # times are whole numbers of it in a replay, so that what tied in the log ties
     mean_service: float
+    step: float  # of the log's clock
 
     @classmethod
     def of(cls, visits: Visits, grid: Grid, resolution: float) -> QueuedJobs:
         """Those that were served, or gave up after a wait. Some must have a service time."""
         visits = visits.where(visits.served | (visits.abandoned & (visits.wait > 0)))
-        visits = _with_likely_ends(visits)
+        visits = _with_likely_ends(_by_the_clock(visits))
         joined = visits.start - visits.wait
         joined = np.where(np.isnan(joined), visits.queued, joined)
         wait = np.where(np.isnan(visits.wait), visits.start - joined, visits.wait)
@@ -56,7 +58,7 @@ class QueuedJobs:
         jobs = cls(
             *(joined, wait, visits.service, visits.served, visits.job_class.clip(0)),
             *(visits.server, priority, ring, wrap, ~np.isnan(visits.wait)),
-            *(grid, tick, mean),
+            *(grid, tick, mean, resolution),
         )
         # Of those that a coarse clock shows joining together, the first to start came first.
         return jobs.where(np.lexsort((wait, np.round(joined / tick))))
@@ -83,6 +85,11 @@ class QueuedJobs:
     def is_timed(self) -> Flags:
         """Which were served from a known start to a known end."""
         return np.asarray(self.served & ~np.isnan(self.end))
+
+    @cached_property
+    def blur(self) -> float:
+        """Two starts that are no further apart may have come in either order."""
+        return 2 * self.tick + min(self.step, rounding_of(self.wait))
 
     @cached_property
     def has_names(self) -> bool:
@@ -141,6 +148,18 @@ class QueuedJobs:
         wait = np.where(counts, jobs.wait, jobs.left - joined)
         jobs = replace(jobs, joined=joined, wait=wait, counts=counts & jobs.counts)
         return jobs.where(np.argsort(np.round(joined / self.tick), kind="stable"))
+
+
+def _by_the_clock(visits: Visits) -> Visits:
+    """Lengths that were rounded by themselves lose the ties between ends and starts."""
+
+    def on_clock(given: Floats, span: Floats) -> Floats:
+        span = span.round(9)
+        return np.where((np.abs(span - given) < 1.5 * rounding_of(span)) & (span >= 0), span, given)
+
+    left = np.where(visits.served, visits.start, visits.end)
+    wait = on_clock(visits.wait, left - visits.queued)
+    return replace(visits, wait=wait, service=on_clock(visits.service, visits.end - visits.start))
 
 
 def _with_likely_ends(visits: Visits) -> Visits:

@@ -97,6 +97,7 @@ class Duty:
     pauses: Floats  # those that were seen whole, because the next job was waiting
     # The times since a job ended at which the next was waiting, and the server had not taken it.
     overdue: tuple[Floats, Floats]
+    overlap: float  # the total by which rounding put those jobs' starts before the ends
 
     @classmethod
     def of(
@@ -120,7 +121,8 @@ class Duty:
         spells = Spans.of(turns.starts[np.roll(~stays, 1)], ends[~stays] - jobs.tick)
         freed = turns.ends[stays]
         rows, since, until = queue.within(freed - 2 * jobs.tick, nexts[stays] - jobs.tick)
-        return cls(spells, pauses, (since - freed[rows], until - freed[rows]))
+        overlap = _overlap(turns.gaps[stays & was_awaited], jobs)
+        return cls(spells, pauses, (since - freed[rows], until - freed[rows]), overlap)
 
 
 def pause_times(duties: list[Duty], jobs: QueuedJobs) -> Floats | None:
@@ -143,7 +145,8 @@ def pause_times(duties: list[Duty], jobs: QueuedJobs) -> Floats | None:
     at_risk = np.maximum(before - (emptied - ended).clip(0) / 2, ended)
     gone = 1 - np.cumprod(1 - ended / at_risk)
     picks = np.searchsorted(gone, (np.arange(len(whole)) + 0.5) / len(whole) * gone[-1])
-    return _if_notable(np.sort(whole)[np.cumsum(ended) - 1][picks], jobs)
+    real = 1 - sum(duty.overlap for duty in duties) / whole.sum()
+    return _if_notable(np.sort(whole)[np.cumsum(ended) - 1][picks] * real, jobs)
 
 
 def unnamed_pause_times(jobs: QueuedJobs, ringing: float) -> Floats | None:
@@ -153,11 +156,17 @@ def unnamed_pause_times(jobs: QueuedJobs, ringing: float) -> Floats | None:
     freed = np.arange(len(rows)) - jobs.peak[rows].astype(np.intp)
     ends = np.sort(jobs.end[rows])[freed.clip(0)]
     was_awaited = (freed >= 0) & (jobs.joined[rows] + ringing < ends)
-    gaps = (jobs.left[rows] - ends)[was_awaited].clip(0)
+    gaps = (jobs.left[rows] - ends)[was_awaited]
     if len(gaps) < FEWEST or np.mean(gaps > jobs.tick) < 0.1:
         return None
     longest = 20 * np.median(gaps[gaps > jobs.tick])  # the rest are breaks and nights
-    return _if_notable(gaps[gaps < longest], jobs)
+    pauses = gaps[gaps < longest].clip(0)
+    return _if_notable(pauses * (1 - _overlap(gaps, jobs) / pauses.sum()), jobs)
+
+
+def _overlap(gaps: Floats, jobs: QueuedJobs) -> float:
+    """Rounding makes as much gap as it makes overlap, so this much of the gaps is no pause."""
+    return -float(gaps[(gaps < 0) & (gaps > -2.5 * jobs.step)].sum())
 
 
 def logged_pause_times(jobs: QueuedJobs) -> Floats | None:

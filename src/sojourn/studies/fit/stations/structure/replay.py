@@ -25,6 +25,7 @@ from sojourn.studies.fit.times.rounding import numbers
 from sojourn.studies.trace.simulation import Simulation
 
 NEGLIGIBLE = 0.001  # of a mean service time: a mean wait too short to tell candidates apart
+MOST_INTERVALS = 20_000  # for which the servers keep their hours after an arrival
 
 
 def column(values: Floats) -> PythonObject:
@@ -57,7 +58,7 @@ class Mismatch:
         return self.by_job + self.by_class + self.by_interval + self.overall + self.overtaking
 
 
-class _Starts(Simulation):
+class StartsOnly(Simulation):
     """Notes only when and where each job starts, which is much quicker than a visit log."""
 
     def _start_recording(self, watch: Callable[[Happening], None] | None) -> None:
@@ -109,7 +110,7 @@ class Replayer:
     def __call__(self, candidate: Structure) -> Waits:
         """The waits that the jobs get."""
         self.runs += 1
-        rows, starts, crews = _Starts(self._network(candidate), seed=self._seed).finish()
+        rows, starts, crews = StartsOnly(self._network(candidate), seed=self._seed).finish()
         count = len(self.jobs)
         served, crew = np.zeros(count, dtype=bool), np.full(count, -1)
         wait = np.zeros(count) if self._patience is None else self._patience.copy()
@@ -170,8 +171,9 @@ class Replayer:
         """The start of each interval in which a job may be present, and the end of the last."""
         grid, every = self.jobs.grid, self.jobs.grid.period.every
         cells = np.unique((self.jobs.joined - grid.origin) // every)
-        # A job may be kept waiting through a night, or a weekend.
-        reach = 1 if grid.day is None else grid.size + 1
+        # A job may be kept waiting through a night, a weekend, or the weeks that a backlog takes.
+        longest = int(min(2 * np.nanmax(self.jobs.wait, initial=0) / every, MOST_INTERVALS))
+        reach = 1 if grid.day is None else grid.size + 1 + longest
         gaps = np.minimum(np.diff(cells, append=np.inf), reach + 1).astype(np.intp)
         cells = np.repeat(cells - np.cumsum(gaps) + gaps, gaps) + np.arange(gaps.sum())
         return np.asarray(grid.origin + cells * every)
@@ -217,7 +219,7 @@ class Replayer:
     def _overtaken(self, waits: Waits) -> float:
         rows = self.scored & waits.served
         starts = self.jobs.joined[rows] + waits.wait[rows]
-        is_passed = np.minimum.accumulate(starts[::-1])[::-1] < starts - 2 * self.jobs.tick
+        is_passed = np.minimum.accumulate(starts[::-1])[::-1] < starts - self.jobs.blur
         return float(is_passed.sum() / (np.sum(waits.wait[rows] > self.jobs.tick) + 30))
 
 

@@ -108,7 +108,15 @@ class StructureSearch:
         for candidate, attendance in self._counts(ring, crews, away):
             if like is not None:
                 candidate = replace(candidate, order=like.order, pick=like.pick)
-            yield self._try(candidate, attendance)
+            yield self._only_if_needed(self._try(candidate, attendance))
+
+    def _only_if_needed(self, trial: Trial) -> Trial:
+        """A pause that most jobs lack may be a few slips of the log's, so it must replay better."""
+        pause = trial.candidate.pause
+        if trial.is_exact or pause is None or pause is self.logged_pause or np.median(pause):
+            return trial
+        plain = self._try(replace(trial.candidate, pause=self.logged_pause), trial.attendance)
+        return trial if trial.mismatch.total < plain.mismatch.total else plain
 
     def _counts(
         self, ring: Floats | None, crews: tuple[Crew, ...], away: int

@@ -77,7 +77,13 @@ class Attendance:
         present = grid.pooled(grid.totals(self.spans.summed_by(grid.edges)))
         is_deserted = present < MOSTLY_CLOSED * grid.pooled(grid.exposure)
         servers[is_deserted & (starts <= MOSTLY_CLOSED * arrivals)] = 0
-        return until_empty(servers, arrivals, grid)
+        servers = until_empty(servers, arrivals, grid)
+        if grid.day and self.is_everyone:
+            # Those who finish their jobs, and take no more from the queue, have gone off duty.
+            took_none = (starts == 0) & (2 * waited > grid.pooled(grid.exposure))
+            while (is_over := took_none & (servers > 0) & (np.roll(servers, -1) == 0)).any():
+                servers[is_over] = 0
+        return servers
 
     def has_shifts(self) -> bool:
         """Whether names that take turns, even when some are idle, are often fewer than at most."""
