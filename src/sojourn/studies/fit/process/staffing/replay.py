@@ -2,43 +2,18 @@
 
 from __future__ import annotations
 
-import math
-from bisect import bisect_right
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.numbers import Floats
+from sojourn.model.network import Network
+from sojourn.model.nodes import Source, Station
 from sojourn.studies.fit.process.staffing.duty import TeamDuty
-
-MOST_UNITS = 200  # in one team. Beyond that, waits are too short to be worth the time
-
-
-class _Unit:
-    """One place in a team's rota, with the spells in which it is filled."""
-
-    def __init__(self, duty: TeamDuty, rank: int, first: float, last: float) -> None:
-        units = duty.units
-        times = np.append(first, (changes := units.changes(first, last))[changes > first])
-        is_on = units.at(times) > rank
-        turns = times[np.diff(is_on, prepend=False)].tolist()
-        # After the last change it stays on duty, so that every job has a start.
-        turns += [math.inf] if len(turns) % 2 else [last + 8 * units.day, math.inf]
-        self.opens, self.closes = turns[::2], turns[1::2]
-        self.duty, self.free = duty, first
-
-    def earliest(self, ready: float) -> float:
-        time = max(ready, self.free)
-        return float(max(time, self.opens[bisect_right(self.closes, time)]))
-
-    def serve(self, start: float, work: float) -> None:
-        spell = bisect_right(self.closes, start)
-        while self.duty.pauses and start + work > self.closes[spell]:
-            work -= self.closes[spell] - start
-            spell += 1
-            start = self.opens[spell]
-        self.free = start + work
+from sojourn.studies.fit.stations.structure.replay import StartsOnly, column
+from sojourn.studies.fit.times.rounding import number, numbers
 
 
 def replay(
@@ -48,31 +23,46 @@ def replay(
     duties: Sequence[TeamDuty],
     teams_of: Mapping[int, list[int]],
 ) -> Floats:
-    """Each visit's wait, if each in turn takes whoever of its teams can first start it."""
-    first, last = float(arrival.min()), float(arrival.max() + 0.25 * np.ptp(arrival))
-    units = [
-        [_Unit(duty, rank, first, last) for rank in range(min(most, MOST_UNITS))]
-        for duty in duties
-        for most in [int(duty.units.levels.max())]
-    ]
-    able = {
-        own: [unit for team in teams for unit in units[team]] for own, teams in teams_of.items()
+    """Each visit's wait, with teams that work as the model's do."""
+    order, units = np.argsort(arrival, kind="stable"), duties[0].units
+    cycle = units.slot * len(units.levels)
+    origin = arrival.min() - (arrival.min() - units.origin) % cycle
+    # Steps that have the same teams are one queue.
+    queues = list(dict.fromkeys(map(tuple, teams_of.values())))
+    queue_of = np.zeros(max(teams_of) + 1)
+    queue_of[list(teams_of)] = [queues.index(tuple(own)) for own in teams_of.values()]
+    ways = [{"if": f"job.queue == {at}", "to": f"Queue{at}"} for at in range(1, len(queues))]
+    source: dict[str, Any] = {
+        "name": "Log",
+        "times": column(arrival[order] - origin),
+        "attributes": {"queue": column(queue_of[station[order]]), "work": column(service[order])},
+        "to": [*ways, {"to": "Queue0"}],
     }
-    unlimited = {
-        own
-        for own, teams in teams_of.items()
-        if any(not duties[team].is_limited or len(units[team]) == MOST_UNITS for team in teams)
-    }
-    waits, order = np.zeros(len(arrival)), np.argsort(arrival, kind="stable")
-    columns = order, arrival[order], service[order], station[order]
-    for row, ready, work, own in zip(*(each.tolist() for each in columns), strict=True):
-        start, chosen = math.inf, able[own][0]
-        for unit in able[own]:
-            if unit.free < start and (time := unit.earliest(ready)) < start:
-                start, chosen = time, unit
-                if time == ready:
-                    break
-        waits[row] = start - ready
-        if own not in unlimited:
-            chosen.serve(start, work + chosen.duty.changeover * (start > ready))
+    stations = (_station(f"Queue{at}", teams, duties[teams[0]]) for at, teams in enumerate(queues))
+    pools = {f"Team{at}": _rota(duty, len(arrival)) for at, duty in enumerate(duties)}
+    rows, starts, _ = StartsOnly(Network(Source(**source), *stations, pools=pools)).finish()
+    rows, firsts = np.unique(rows, return_index=True)  # one that is resumed starts again
+    waits = np.zeros(len(arrival))
+    waits[order[rows]] = starts[firsts] + origin - arrival[order[rows]]
     return waits
+
+
+def _station(name: str, teams: Sequence[int], duty: TeamDuty) -> Station:
+    keys: dict[str, Any] = {
+        "name": name,
+        "servers": "inf",
+        "uses": {"one_of": [f"Team{team}" for team in teams]},
+        "service": f"job.work + ({number(duty.changeover)} if job.waited else 0)",
+    }
+    if duty.pauses:
+        keys["shift_end"] = "resume"
+    return Station(**keys)
+
+
+def _rota(duty: TeamDuty, jobs: int) -> str:
+    """A team with no limit has room for all the jobs, while it is open."""
+    units = duty.units
+    levels = units.levels if duty.is_limited else jobs * (units.levels > 0)
+    changes = np.flatnonzero(np.diff(levels, prepend=-1))
+    at, cycle = numbers(changes * units.slot, 15), number(len(levels) * units.slot, 15)
+    return f"timetable({numbers(levels[changes])}, at={at}, repeat={cycle})"
