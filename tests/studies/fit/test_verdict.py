@@ -48,7 +48,8 @@ def wait(log, model, noise, subject="Desk"):
     [
         (1.1, 0.001, "agrees"),  # a certain gap, but too small to matter
         (1.3, 0.02, "differs"),
-        (1.2, 0.1, "agrees"),
+        (1.1, 0.1, "agrees"),
+        (1.2, 0.1, "unsure"),  # it may be chance, but it is enough to matter
         (2.0, 0.5, "unsure"),  # noise excuses it, but doesn't pass it
         (1.0, 0.5, "unsure"),
         (10.0, 0.5, "differs"),
@@ -116,6 +117,27 @@ def test_with_nothing_to_test_against_it_says_so(log, options, reason, tmp_path)
     first = (tmp_path / "model.yaml").read_text().splitlines()[0]
     assert fit.verdict.outcome == "untested" and first.startswith("# Not tested")
     assert reason in first
+
+
+def on_a_minute_clock(log, seconds):
+    minutes = log * seconds // 60
+    return minutes.apply(
+        lambda own: pandas.Timestamp("2024-03-04") + pandas.to_timedelta(own, "min")
+    )
+
+
+def test_a_clock_that_hides_the_waits_passes_no_model():
+    verdict = sojourn.fit(
+        on_a_minute_clock(plain_log(3000, load=0.1), 1200), jobs=1, replications=20
+    ).verdict
+    assert verdict.outcome == "untested" and "too coarse" in verdict.headline
+
+
+def test_a_coarse_clock_excuses_no_gap_between_the_mean_waits():
+    log = on_a_minute_clock(plain_log(4000, load=0.3), 400)
+    figures = sojourn.fit(log, jobs=1, replications=20).verdict.figures
+    own = next(own for own in figures if own.address == "Service.wait")
+    assert own.log < 60 and own.ratio == pytest.approx(own.model / own.log, rel=0.02)
 
 
 def test_a_failure_is_in_the_first_line_the_file_and_the_status(tmp_path, monkeypatch):

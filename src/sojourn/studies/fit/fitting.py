@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from sojourn.errors import listing
+from sojourn.errors import OverloadedError, listing
 from sojourn.formats.interval_reports.choices import ReportChoices
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.log import Log, read_log
@@ -19,9 +20,12 @@ from sojourn.runner.execution.executor import Progress
 from sojourn.runner.interruption import on_interrupt
 from sojourn.studies.common.record import ModelCopy
 from sojourn.studies.fit.checking.comparison import check
+from sojourn.studies.fit.demand.periods import as_cohort, drains_later
 from sojourn.studies.fit.interval_reports.fitting import fit_report, is_report
+from sojourn.studies.fit.part import Evidence
 from sojourn.studies.fit.pipeline import evidence_in, fit_model
 from sojourn.studies.fit.record import Fit, verdict_comment
+from sojourn.studies.fit.target_wait import give_target_wait
 from sojourn.studies.fit.writer import key_for
 
 
@@ -41,15 +45,28 @@ def fit_log(
         marked(fit)
         return fit
     notes: list[Note] = []
+    choices = replace(choices, opening=asked.opening())
     evidence = evidence_in(read_log(table, choices, notes), choices, notes)
-    fit = fit_model(evidence, path.name if path else table.text.name)
-    fit.notes += map(Note, _remarks(evidence.log, table, choices))
-    if path:
-        fit.path, fit.log_file, fit.options = path.absolute(), str(path), choices.options()
-    with on_interrupt(lambda: None):  # half a test is no verdict
-        check(fit, evidence, settings, progress)
-    marked(fit)
-    return fit
+
+    def tested(evidence: Evidence) -> Fit:
+        fit = fit_model(evidence, path.name if path else table.text.name)
+        fit.notes += map(Note, _remarks(evidence.log, table, choices))
+        if path:
+            fit.path, fit.log_file = path.absolute(), str(path)
+            fit.options = choices.options() | asked.options()
+        with on_interrupt(lambda: None):  # half a test is no verdict
+            check(fit, evidence, settings, progress)
+        give_target_wait(fit, asked.target_wait)
+        marked(fit)
+        return fit
+
+    try:
+        return tested(replace(evidence, notes=[*notes]))
+    except OverloadedError:
+        if not drains_later(evidence.log):
+            raise
+    # The staff could not do this again and again, and they did not have to.
+    return tested(replace(evidence, grid=as_cohort(evidence.grid, evidence.log, notes)))
 
 
 def marked(fit: Fit) -> None:

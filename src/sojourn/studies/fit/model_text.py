@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from sojourn.model.clock import start_keys
 from sojourn.studies.fit.part import Evidence, FitPart
 from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.writer import ModelWriter, comment, entry, key_for
@@ -31,7 +32,7 @@ def model_text(fit: Fit, evidence: Evidence, parts: Iterable[FitPart]) -> str:
         for key, own in part.sections(writer, fit):
             sections[key] += own
     given = {line.partition(":")[0].strip() for line in sections["run"]}
-    for key, value, remark in _run_keys(writer, evidence):
+    for key, value, remark in _run_keys(writer, fit, evidence):
         sections["run"] += [] if key in given else entry(1, key, value, remark)
     if writer.parameters:
         sections["parameters"] += ["  # The log's own times, or the means of equal slices of them."]
@@ -57,17 +58,20 @@ def _opening(fit: Fit) -> Iterator[str]:
         yield f"time_unit: {fit.time_unit}"
 
 
-def _run_keys(writer: ModelWriter, evidence: Evidence) -> Iterator[tuple[str, str, str]]:
+def _run_keys(writer: ModelWriter, fit: Fit, evidence: Evidence) -> Iterator[tuple[str, str, str]]:
     period, logged = writer.period, evidence.grid.periods
     stay = min(evidence.long_stay, LONGEST_STAY) / (7 if period.week else 1)  # in cycles
     warmup = period.closes * math.ceil(STAYS_OF_WARMUP * stay)
     cycles = max(min(math.ceil(STAYS_MEASURED * stay), round(logged)), 1)
-    if period.clock:
-        yield "clock", f'"{period.clock}"', ""
-    if warmup:
-        yield "warmup", writer.time(warmup), "jobs are carried over from the day before"
-    yield "until", writer.time(warmup + cycles * period.closes), ""
-    in_a_log = logged / cycles
+    is_weekly = any(team.days > 1 for team in fit.process.teams.values())
+    is_weekly |= bool(period.week or (period.cohort and period.cohort.is_weekly))
+    monday = 0 if is_weekly and evidence.log.first_day is not None else None
+    yield from ((*pair, "") for pair in start_keys(period.clock, monday).items())
+    if not period.cohort:
+        if warmup:
+            yield "warmup", writer.time(warmup), "jobs are carried over from the day before"
+        yield "until", writer.time(warmup + cycles * period.closes), ""
+    in_a_log = 1 if period.cohort else logged / cycles
     wanted = VISITS_SIMULATED * in_a_log / len(evidence.log.visits)
     # The simulation should be several times as long as the log, or its own noise blunts the test.
     most = max(REPLICATIONS[1], round(LOGS_SIMULATED * in_a_log, -1))

@@ -50,6 +50,11 @@ class Evidence:
             return 0.0
         return max(float(np.nanpercentile(visits.end - visits.entered, 99)) / day, 1e-3)
 
+    @property
+    def outlasts(self) -> bool:
+        """Whether cases stay beyond their day or stretch, whose intervals then aren't separate."""
+        return self.long_stay > 1 or self.grid.period.cohort is not None
+
     @cached_property
     def classes(self) -> list[str]:
         """Those that the log has visits of."""

@@ -75,7 +75,8 @@ def fit(
 
     The keywords are the options of `sojourn fit`. Those up to `server` name columns, where the
     names aren't obvious. Nothing is written: the answer has the `model`, and `save` writes its
-    file. Those from `kind` to `handle_spread` are for an interval report, or a forecast.
+    file. Those from `kind` to `handle_spread` are for an interval report, or a forecast, but
+    `hours` and `target_wait` are for a log too.
     """
     choices, asked = Choices.of(locals()), ReportChoices.of(locals())
     settings = {"seed": seed, "replications": replications, "jobs": jobs}

@@ -107,6 +107,18 @@ def test_busy_and_quiet_days_are_drawn_anew_each_day():
         assert sd / arrivals.value == pytest.approx(0.257 / days**0.5, rel=0.25)
 
 
+@pytest.mark.parametrize("sd", [0.05, 0.3])
+def test_long_spells_are_told_apart_from_busy_days(rng, sd):
+    times = switching(rng, 900 * HOUR, [0.006, 0.02], [2 * HOUR, HOUR], [12 * HOUR, 3 * HOUR])
+    times = in_office_hours(times)
+    factors = rng.gamma(sd**-2, sd**2, 90)
+    fit = fitted(times[2.2 * rng.random(len(times)) < factors[(times // DAY).astype(int)]])
+    low, high = fit.sources["Arrivals"].levels
+    assert high.factor / low.factor == pytest.approx(0.02 / 0.006, rel=0.12)
+    assert (low.mean, high.mean) == pytest.approx((7 * HOUR, 2 * HOUR), rel=0.25)
+    assert (fit.period.busyness.sd if fit.period.busyness else 0) == pytest.approx(sd, abs=0.06)
+
+
 def test_weekdays_that_differ_give_a_week_from_monday(rng):
     volumes = np.array([390, 300, 300, 300, 300, 120, 0])
     times = office(rng, np.tile(volumes, 5))
@@ -114,7 +126,7 @@ def test_weekdays_that_differ_give_a_week_from_monday(rng):
     assert fit.period.week == [0, 1, 1, 1, 1, 2, -1] and fit.period.busyness is None
     series = simulated(fit, every=DAY).series["system.arrivals"]
     assert [day.value for day in series] == pytest.approx(volumes, rel=0.1)
-    assert "none on Sun" in str(fit)
+    assert "none on Sun" in str(fit) and fit.model.run.first_day == "Monday"
 
 
 def test_a_weekday_may_differ_only_in_its_hours(rng):

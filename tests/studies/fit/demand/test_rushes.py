@@ -5,7 +5,16 @@ import heapq
 import numpy as np
 import pandas
 import pytest
-from studies.fit.demand.made_logs import DAY, HOUR, MONDAY, office, simulated, steady, switching
+from studies.fit.demand.made_logs import (
+    DAY,
+    HOUR,
+    MONDAY,
+    office,
+    replayed_wait,
+    simulated,
+    steady,
+    switching,
+)
 
 import sojourn
 
@@ -57,3 +66,22 @@ def test_an_incident_is_no_burst_but_its_calls_stay_in_the_rates(rng, service, p
     assert fit.sources["Arrivals"].is_poisson and not fit.period.busyness
     arrivals = simulated(fit, replications=40)["Service.arrivals"].value
     assert arrivals == pytest.approx(len(times) / 10, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("rushes", "size", "length"), [(1, 2000, 2), (3, 100, 2), (10, 200, 2), (40, 100, 15)]
+)
+def test_rushes_of_short_jobs_are_no_rushes_of_usual_ones(rng, rushes, size, length):
+    usual = office(rng, [600] * 10)
+    begins = rng.integers(0, 10, rushes) * DAY + rng.uniform(8, 16, rushes) * HOUR
+    short = (begins[:, None] + rng.uniform(0, 3 * size, (rushes, size))).ravel()
+    times = np.sort(np.append(usual, short))
+    services = rng.exponential(np.where(np.isin(times, short), length, 200))
+    fit, _, _ = queued(times, services, np.full(len(times), np.inf), 5)
+    means = np.where(np.isin(times, short), length, services[np.isin(times, usual)].mean())
+    wait = np.mean([replayed_wait(times, rng.exponential(means), 5) for _ in range(10)])
+    assert fit.sources["Arrivals"].is_poisson and not (fit.period.week or fit.period.busyness)
+    assert fit.sources["Arrivals in rushes"].count == pytest.approx(len(short), rel=0.1)
+    result = simulated(fit, replications=150)
+    assert result["Service.wait"].value == pytest.approx(wait, rel=0.25)
+    assert result["Service.arrivals"].value == pytest.approx(len(times) / 10, rel=0.05)

@@ -13,7 +13,6 @@ from sojourn.formats.model_file import from_text
 from sojourn.io.tables.questions import AmbiguityError
 from sojourn.runner.execution.executor import Executor
 from sojourn.statistics.measuring.address import Address
-from sojourn.studies.fit.checking.rule import FAR_OFF
 from sojourn.studies.fit.checking.simulated import ModelRun
 from sojourn.studies.run.search import estimate, prepare
 
@@ -29,7 +28,7 @@ class Findings:
     verdict: str = ""
     questions: list[str] = field(default_factory=list)
     misses: list[str] = field(default_factory=list)  # of the model as it was fitted
-    is_far_off: bool = False  # by more than the verdict promises to catch
+    are_waits_hidden: bool = False  # by a clock whose step is longer than they are
     wrong_moves: list[str] = field(default_factory=list)  # in a what-if
 
 
@@ -116,8 +115,9 @@ class Trial:
         for address, (gap, luck, words) in before.items():
             if abs(gap) > math.log1p(TOLERANCE) + 2 * luck:
                 found.misses.append(f"{address}: {words}")
-                found.is_far_off |= abs(gap) > math.log(FAR_OFF)
         step = max(self.steps(), key=lambda own: self.figures[Address(own, "wait")])
+        longest = self.figures[Address(step, "wait")]
+        found.are_waits_hidden = "whole minutes" in found.traits and longest < 30
         what_ifs = {f"a server more at {step}": lambda own: with_a_server(own, step)}
         if truth.has_room and "start end" not in found.traits:
             what_ifs["15% more arrivals"] = lambda own: with_arrivals(own, 1.15)

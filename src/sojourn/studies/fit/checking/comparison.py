@@ -15,7 +15,13 @@ from sojourn.model.planning.validation import validate
 from sojourn.runner.execution.executor import Executor, Progress
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.fit.checking.held_back import held_back_pairs
-from sojourn.studies.fit.checking.observed import Observed, log_figures, log_series, time_floor
+from sojourn.studies.fit.checking.observed import (
+    Observed,
+    hiding_step,
+    log_figures,
+    log_series,
+    time_floor,
+)
 from sojourn.studies.fit.checking.overload import may_be_overloaded, refuse_overload
 from sojourn.studies.fit.checking.pattern import pattern_pairs
 from sojourn.studies.fit.checking.record import REPLAYED, Compared, FitVerdict
@@ -76,6 +82,12 @@ def _runs(
 ) -> tuple[ModelRun, ModelRun]:
     """The model's own run, and one of a single cycle, by interval. Most often they are the same."""
     plan, period = validate(fit.model), fit.period
+    if period.cohort:
+        opens = period.cohort.opens // period.closes * period.closes
+        first = {"warmup": opens, "until": opens + period.closes, "every": period.every}
+        return ModelRun.of(fit, executor, **settings), ModelRun.of(
+            fit, executor, **settings | first
+        )
     if (cycles := round(cycles_of(plan, fit))) <= 1:
         run = ModelRun.of(fit, executor, **settings, every=period.every)
         return run, run
@@ -101,7 +113,7 @@ def _compare(
         if figure := run.figure(address):
             fit.comparison[str(address)] = Compared(address, own.value, figure)
     every_series = log_series(evidence)
-    for address, values in islice(every_series, 1) if evidence.long_stay > 1 else every_series:
+    for address, values in islice(every_series, 1) if evidence.outlasts else every_series:
         if (series := one_cycle.series(address)) and not np.isnan(values).all():
             fit.by_interval[address] = [
                 None if np.isnan(value) else Compared(address, value, figure)
@@ -154,7 +166,7 @@ def _verdict(
     pattern = [
         # Replications of one day can't show swings that last longer, and the whole figure's can.
         pair._replace(noise=max(pair.noise, whole.get(pair.address, pair).noise))
-        for pair in (pattern_pairs(evidence, one_cycle) if evidence.long_stay <= 1 else ())
+        for pair in (pattern_pairs(evidence, one_cycle) if not evidence.outlasts else ())
     ]
     pairs = [*whole.values(), *_pairs(evidence, run, replayed, REPLAYED), *pattern, *later]
     subjects, missing = _subjects(evidence, seen), [*missing, *_doubts(evidence)]
@@ -190,3 +202,5 @@ def _doubts(evidence: Evidence) -> Iterator[Missing]:
     for name, visits in evidence.at.items():
         if np.isnan(visits.wait[visits.served]).all():
             yield Missing(name, "the log shows no waits to test against", True)
+        elif hiding_step(visits):
+            yield Missing(name, "the log's times are too coarse to show waits this short", True)

@@ -31,7 +31,7 @@ def held_back_pairs(
     fit, grid, log = run.fit, evidence.grid, evidence.log
     in_a_cycle = 7 if grid.period.week else 1
     cycles = len(grid.edges) // in_a_cycle
-    if not fit.stations or len(grid.edges) < FEWEST_DAYS or cycles < 2 or evidence.long_stay > 1:
+    if not fit.stations or len(grid.edges) < FEWEST_DAYS or cycles < 2 or evidence.outlasts:
         return 0, []
     held = max(cycles // 3, 1) * in_a_cycle
     try:

@@ -18,6 +18,7 @@ from sojourn.studies.fit.demand.periods import Grid
 from sojourn.studies.fit.demand.variation import ratio
 from sojourn.studies.fit.part import Evidence
 from sojourn.studies.fit.process.cases import case_times, link
+from sojourn.studies.fit.times.durations import SAMPLE, resolution
 
 BLOCKS = 16  # of equally many jobs, where there are too few days to serve as blocks
 FEWEST_DAYS = 8
@@ -64,15 +65,33 @@ def _percentile(values: Floats, times: Floats, grid: Grid, floor: float) -> Obse
     value = float(np.quantile(values, 0.9, method="inverted_cdf"))
     reach = 2 * observed_mean((values > value).astype(float), times, grid, floor).error
     low, high = np.quantile(values, np.clip([0.9 - reach, 0.9 + reach], 0, 1))
-    return Observed(value, float(high - low) / 4, len(values), floor)
+    return Observed(value, float(high - low) / 4, len(values), max(floor, _step_of(values)))
 
 
 def time_floor(visits: Visits, evidence: Evidence) -> float:
-    """A wait that is nothing beside these visits' service, or that the log's clock can't show."""
+    """A wait that is nothing beside these visits' service.
+
+    Rounding averages out of a mean. So a clock's step counts only where it hides the waits, and the
+    model can't pass there.
+    """
+    return max(_negligible(visits) or evidence.log.resolution, hiding_step(visits), 1e-9)
+
+
+def _negligible(visits: Visits) -> float:
     known = visits.service[~np.isnan(visits.service)]
-    return max(
-        NEGLIGIBLE * float(known.mean()) if known.size else 0.0, evidence.log.resolution, 1e-9
-    )
+    return NEGLIGIBLE * float(known.mean()) if known.size else 0.0
+
+
+def _step_of(waits: Floats) -> float:
+    """Zeros count, since a coarse clock may show nothing but 0 and one step."""
+    return resolution(np.sort(waits[:: len(waits) // SAMPLE + 1]))
+
+
+def hiding_step(visits: Visits) -> float:
+    """The step to which the waits were rounded, if it is too long to show them. Otherwise 0."""
+    waits = visits.wait[visits.served & ~np.isnan(visits.wait)]
+    step = _step_of(waits)
+    return step if step and step / 2 > waits.mean() + _negligible(visits) else 0.0
 
 
 def served_waits(visits: Visits) -> Floats:

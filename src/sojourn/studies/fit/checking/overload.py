@@ -15,6 +15,7 @@ from sojourn.statistics.measuring.address import Address
 from sojourn.studies.fit.checking.observed import LOSSES, Observed, served_waits
 from sojourn.studies.fit.checking.rule import FAR_OFF, FEWEST_OBSERVED, gap
 from sojourn.studies.fit.checking.simulated import ModelRun
+from sojourn.studies.fit.demand.periods import drains_later
 from sojourn.studies.fit.part import Evidence, Missing
 from sojourn.theory.loads.one_day import opening_loads
 
@@ -49,8 +50,13 @@ def overloaded(run: ModelRun) -> list[str]:
 def refuse_overload(
     evidence: Evidence, run: ModelRun, seen: Mapping[Address, Observed], missing: Iterable[Missing]
 ) -> None:
-    """An overload stands only if the log had it too, or has no waits to say."""
-    if not (names := [name for name in overloaded(run) if _coped(name, evidence, run, seen)]):
+    """An overload stands only if the log had it too and never cleared it, or has no waits."""
+    if run.fit.period.cohort:  # its backlog clears, and the verdict says if that takes too long
+        return
+    names = overloaded(run)
+    if not drains_later(evidence.log):
+        names = [name for name in names if _coped(name, evidence, run, seen)]
+    if not names:
         return
     phrases = dict.fromkeys(own.phrase for own in missing if own.subject in (*names, SYSTEM))
     lacks = f" The model lacks {listing(phrases)}." if phrases else ""

@@ -1,8 +1,8 @@
 """The one rule by which a figure of the model is judged against the log's.
 
-A figure *differs* if its gap is too large both for chance and for practice. It *agrees* if it does
-not differ, and the log is long enough to rule out a model that is far off. Otherwise it is unsure.
-That second half is a test of equivalence, so noise passes nothing.
+A figure *differs* if its gap is too large both for chance and for practice. It *agrees* if its gap
+is small enough for practice, and the log is long enough to rule out a model that is far off.
+Otherwise it is unsure. So noise may spare a model from failing, but it passes nothing.
 
 Gaps are ratios, since the noise of a wait grows with it. A floor is added to both sides first, so
 that a large ratio between two negligible waits is a small gap.
@@ -60,9 +60,12 @@ def judge(pairs: Sequence[FigurePair]) -> list[JudgedFigure]:
 
 def _judged(pair: FigurePair, alarm: float) -> JudgedFigure:
     apart = abs(gap(pair.log, pair.model, pair.floor))
-    allowed = max(math.log1p(_TOLERANCES.get(pair.address.metric, TOLERANCE)), alarm * pair.noise)
+    tolerated = math.log1p(_TOLERANCES.get(pair.address.metric, TOLERANCE))
+    allowed = max(tolerated, alarm * pair.noise)
     at_worst = apart + NormalDist().inv_cdf(1 - FALSE_PASSES) * pair.noise
-    finding: Finding = "agrees" if at_worst <= math.log(FAR_OFF) else "unsure"
+    finding: Finding = (
+        "agrees" if apart <= tolerated and at_worst <= math.log(FAR_OFF) else "unsure"
+    )
     low, high = around(pair.address, pair.model, allowed, pair.floor)
     finding = "differs" if apart > allowed else finding
     return JudgedFigure(

@@ -94,6 +94,8 @@ class ModelRun:
 
 def cycles_of(plan: Plan, fit: Fit) -> float:
     """The days, weeks or stretches in the window of this fit's model."""
+    if fit.period.cohort:
+        return fit.period.cohort.cycles
     return (plan.horizon.end - plan.horizon.warmup) / fit.period.closes if fit.period.days else 1.0
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,12 +15,18 @@ from sojourn.io.tables.options import SECONDS_IN
 from sojourn.io.tables.table import Flags
 from sojourn.studies.fit.demand import variation
 from sojourn.studies.fit.demand.attributes import fit_jobs
-from sojourn.studies.fit.demand.bursts import ExpectedArrivals, fit_unevenness, spacing_for
+from sojourn.studies.fit.demand.bursts import (
+    QUIET,
+    ExpectedArrivals,
+    UsualDays,
+    fit_unevenness,
+    spacing_for,
+)
 from sojourn.studies.fit.demand.days import expected_counts
 from sojourn.studies.fit.demand.mixes import changing_shares, rounded
 from sojourn.studies.fit.demand.periods import Grid
-from sojourn.studies.fit.demand.record import SourceFit, SpacingFit
-from sojourn.studies.fit.demand.rushes import real_load
+from sojourn.studies.fit.demand.record import ONE_OFF, SourceFit, SpacingFit
+from sojourn.studies.fit.demand.rushes import in_a_rush, on_and_off, real_load
 from sojourn.studies.fit.times import rounding as figures
 from sojourn.studies.fit.times.durations import fit_times, resolution
 from sojourn.studies.fit.times.effects import differ
@@ -37,7 +43,9 @@ def fit_sources(
 ) -> dict[str, SourceFit]:
     """Each source's rates, pattern and jobs. A refit keeps the forms of the `earlier` sources."""
     sources, doors, is_load = {}, _doors(log), real_load(log.visits)
-    for rows in doors:
+    is_rush = in_a_rush(log.visits)
+    parts = (rows[is_rush[rows] == side] for side in (False, True) for rows in doors)
+    for rows in (own for own in parts if own.size):
         ways = (
             figures.shares(Labels(log.visits.station[rows], log.stations).counts())
             if log.stations
@@ -46,10 +54,15 @@ def fit_sources(
         to = next(iter(ways), None)
         name = "Other arrivals" if len(ways) > 1 else f"Arrivals at {to}"
         name = name if len(doors) > 1 else "Arrivals"
+        name += " in rushes" * bool(is_rush[rows[0]])
         while name in log.stations or name in sources:
             name += " (source)"
         like = (earlier or {}).get(name)
-        source = _arrivals(name, log.visits.arrival[rows], is_load[rows], log, grid, choices, like)
+        times = log.visits.arrival[rows]
+        if is_rush[rows[0]]:
+            source = _rushes(name, times, log.visits.arrival[~is_rush], log, grid)
+        else:
+            source = _arrivals(name, times, is_load[rows], log, grid, choices, like)
         source = replace(source, to=to, ways=ways if len(ways) > 1 else {})
         sources[name] = replace(
             _with_classes(source, rows, log, grid, like), jobs=fit_jobs(rows, log, grid)
@@ -80,7 +93,7 @@ def _arrivals(
     like: SourceFit | None,
 ) -> SourceFit:
     rates, rate = _rates(times, grid), len(times) / float(grid.exposure.sum())
-    groups, batches = _in_groups(times, rates[grid.interval_of(times)], log.unit)
+    groups, batches = _in_groups(times, rates[grid.interval_of(times)], log)
     is_steady = like.is_steady if like else choices.every is None and _is_steady(groups, grid)
     gaps, is_unbroken = None, bool((np.diff(grid.days) == 1).all())
     if grid.day is None or (is_steady and is_unbroken):
@@ -90,7 +103,11 @@ def _arrivals(
     if not (batches or is_load.all()):
         felt = times[is_load]
         usual = paces if is_steady else _rates(felt, grid)
-    found = fit_unevenness(felt, log.resolution, _clock(usual, felt, grid, is_steady), like)
+    clock, days = _clock(usual, felt, grid, is_steady), None
+    if grid.day and (busyness := grid.period.busyness):
+        days = UsualDays(clock, grid.day, busyness.sd)
+        clock = _clock(usual, felt, grid, is_steady, busyness.factors)
+    found = fit_unevenness(felt, log.resolution, clock, like, days)
     can_draw_gaps = is_steady and not grid.period.busyness
     spacing, clusters = None, found.clusters
     if found.variation is not None and can_draw_gaps:
@@ -106,6 +123,24 @@ def _arrivals(
         clusters=None if draws_gaps else clusters,
         spacing=spacing,
         missing=found.missing,
+        day_sd=found.day_sd,
+    )
+
+
+def _rushes(name: str, times: Floats, others: Floats, log: Log, grid: Grid) -> SourceFit:
+    """If they keep coming, one may come whenever the `others` do. Else each keeps its interval."""
+    usual = _rates(others, grid)
+    is_open = (
+        usual > QUIET * np.mean(usual[grid.interval_of(others)]) if others.size else usual == 0
+    )
+    watched = float(grid.exposure @ is_open)
+    levels = on_and_off(times, watched, log.resolution)
+    rates = is_open * len(times) / watched if levels else _rates(times, grid)
+    rate, is_steady = len(times) / float(grid.exposure.sum()), bool(levels and is_open.all())
+    return SourceFit(
+        *(name, None, len(times), rate, rates.tolist(), is_steady, not levels, None, {}, {}),
+        levels=levels,
+        missing=[ONE_OFF] * (not levels),
     )
 
 
@@ -131,11 +166,12 @@ def _is_steady(times: Floats, grid: Grid) -> bool:
     return not grid.period.week and variation.is_steady(grid.count(times), grid.exposure, noise)
 
 
-def _clock(rates: Floats, times: Floats, grid: Grid, is_steady: bool) -> ExpectedArrivals:
-    """Each day has its own busyness here, so that only what happens within days is left."""
+def _clock(
+    rates: Floats, times: Floats, grid: Grid, is_steady: bool, factors: Sequence[float] = (1.0,)
+) -> ExpectedArrivals:
+    """With `factors`, each day has its own busyness, so only what happens within days is left."""
     amounts = rates.reshape(-1, grid.per_day)[grid.weekdays] * np.diff(grid.edges)
-    if grid.period.busyness:
-        amounts *= np.array(grid.period.busyness.factors)[:, None]
+    amounts *= np.array(factors)[:, None]
     expected = np.cumsum(np.pad(amounts, ((0, 0), (1, 0))))
     fitted = 1 if is_steady else len(np.unique(rates[rates > 0]))
     expected *= len(times) / (expected[-1] or 1)
@@ -173,7 +209,7 @@ def _ties_by_rounding(per_step: Floats) -> float:
     return float(np.mean(1 - variation.ratio(-np.expm1(-per_step), per_step, 1.0)))
 
 
-def _in_groups(times: Floats, rates: Floats, unit: str | None) -> tuple[Floats, dict[int, float]]:
+def _in_groups(times: Floats, rates: Floats, log: Log) -> tuple[Floats, dict[int, float]]:
     """The times of the groups, and the shares of their sizes.
 
     Ties that rounding explains are not groups.
@@ -182,10 +218,11 @@ def _in_groups(times: Floats, rates: Floats, unit: str | None) -> tuple[Floats, 
     firsts = np.flatnonzero(np.append(1.0, gaps))
     if (ties := 1 - len(firsts) / len(times)) < FEWEST_TIES or len(firsts) < FEWEST_GAPS:
         return times, {}
-    step = resolution(np.sort(np.append(gaps[:5000], 0.0)))
-    coarsest = 1.0 if unit is None else max(60 / SECONDS_IN[unit], 1.0)
-    if 0 < step < 1.01 * coarsest and ties < _ties_by_rounding(rates * step) + 2 * FEWEST_TIES:
-        return times, {}
+    coarsest = 1.0 if log.unit is None else max(60 / SECONDS_IN[log.unit], 1.0)
+    # Arrivals that were worked out from a start and a wait don't show the step of its clock.
+    for step in (resolution(np.sort(np.append(gaps[:5000], 0.0))), log.resolution):
+        if 0 < step < 1.01 * coarsest and ties < _ties_by_rounding(rates * step) + 2 * FEWEST_TIES:
+            return times, {}
     sizes, counts = np.unique(np.diff(firsts, append=len(times)), return_counts=True)
     shares = figures.shares(dict(zip(map(str, sizes), counts.tolist(), strict=True)))
     return times[firsts], {size: shares[str(size)] for size in sizes.tolist()}

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from sojourn.io.tables.numbers import Floats
+from sojourn.studies.fit.demand.long_spells import fit_with_days
 from sojourn.studies.fit.demand.record import ONE_OFF, ClusterFit, RateLevel, SourceFit, SpacingFit
 from sojourn.studies.fit.demand.spells import fit_levels
 from sojourn.studies.fit.demand.variation import SIGNIFICANT, ratio
@@ -26,6 +28,7 @@ GAPS_IN_A_ROW = 4  # about as many as a queue remembers
 LEAST_DISTANCE = 0.04
 MOST_GAPS = 20_000
 CLUSTER_PACES = 3
+FEWEST_IN_A_DAY = 12  # bins
 QUIET = 0.15  # of the rate that a usual arrival meets
 
 
@@ -43,6 +46,14 @@ class ExpectedArrivals:
         return np.interp(times, self.edges, self.expected)
 
 
+class UsualDays(NamedTuple):
+    """What is expected before each day gets its own factor, and the sd of those factors."""
+
+    clock: ExpectedArrivals
+    day: float
+    sd: float
+
+
 @dataclass(frozen=True)
 class Unevenness:
     """How arrivals differ from Poisson ones. At most one of these is set."""
@@ -52,10 +63,15 @@ class Unevenness:
     levels: list[RateLevel] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     has_odd_gaps: bool = False  # not exponential, though the counts vary much as Poisson ones do
+    day_sd: float | None = None  # with levels: what they leave of the busy and quiet days
 
 
 def fit_unevenness(
-    times: Floats, step: float, clock: ExpectedArrivals, like: SourceFit | None = None
+    times: Floats,
+    step: float,
+    clock: ExpectedArrivals,
+    like: SourceFit | None = None,
+    usual: UsualDays | None = None,
 ) -> Unevenness:
     """`times` were rounded to this `step`. A refit keeps the form that it is `like`."""
     if len(times) < FEWEST or (like and like.is_poisson):
@@ -80,7 +96,15 @@ def fit_unevenness(
     if not (like.levels if like else _have_memory(gaps, rescaled, windows, dispersion, errors)):
         return Unevenness(clusters=_clusters(gaps))
     count = len(like.levels) + (ONE_OFF in like.missing) if like else None
-    levels, has_one_off = fit_levels(*_binned(spread, rescaled, clock), count, clock.repeats)
+    size = _bin_size(rescaled)
+    counts, expected, _, width = _binned(spread, size, clock)
+    levels, has_one_off = fit_levels(counts, expected, width, count, clock.repeats)
+    if usual and not has_one_off:
+        size = min(size, len(times) / len(np.unique(times // usual.day)) / FEWEST_IN_A_DAY)
+        counts, expected, starts, width = _binned(spread, size, usual.clock)
+        days = (starts // usual.day).astype(np.intp)
+        if both := fit_with_days(counts, expected, days, width, usual.sd, count):
+            return Unevenness(levels=both.levels, day_sd=both.sd)
     missing = [ONE_OFF] if has_one_off else [] if levels else ["bursts of arrivals"]
     return Unevenness(levels=levels, missing=missing)
 
@@ -157,16 +181,21 @@ def _clusters(gaps: Floats) -> ClusterFit:
     return min(fits, key=lambda own: own[0])[1]
 
 
-def _binned(
-    times: Floats, rescaled: Floats, clock: ExpectedArrivals
-) -> tuple[Floats, Floats, float]:
-    """The counts, what was expected, and the widest bins of which each is much like the next."""
+def _bin_size(rescaled: Floats) -> float:
+    """The arrivals in the widest bins of which each is much like the next."""
     size = 0.5
-    while size < len(times) / 200:
+    while size < len(rescaled) / 200:
         counts = _counts(rescaled, 1.5 * size)
         if np.mean(np.diff(counts) ** 2) / 2 > 1.5 * counts.mean():
             break
         size *= 1.5
+    return size
+
+
+def _binned(
+    times: Floats, size: float, clock: ExpectedArrivals
+) -> tuple[Floats, Floats, Floats, float]:
+    """Each bin's count, what was expected in it and when it starts, and the width of them all."""
     amounts, lengths = np.diff(clock.expected), np.diff(clock.edges)
     rates = ratio(amounts, lengths)
     usual = float(rates @ amounts / amounts.sum())
@@ -177,7 +206,7 @@ def _binned(
     edges = np.interp(np.arange(0, opened[-1], width), opened, clock.edges)
     counts, expected = np.diff(np.searchsorted(times, edges)), np.diff(clock.rescaled(edges))
     is_whole = (np.diff(edges) < 1.01 * width) & (expected > 0)
-    return np.asarray(counts[is_whole], dtype=np.float64), expected[is_whole], float(width)
+    return counts[is_whole] * 1.0, expected[is_whole], edges[:-1][is_whole], float(width)
 
 
 def spacing_for(variation: float, rates: Floats, every: float) -> SpacingFit:

@@ -205,8 +205,12 @@ def _busyness(counts: Floats, usual: Floats, kinds: int, is_known: bool) -> Busy
     factors = ratio(volumes, expected, 1.0)
     swings = factors - factors.mean()
     drifts = swings[1:] @ swings[:-1] > max(3 / math.sqrt(len(swings)), 0.5) * (swings @ swings)
-    expression = call("gamma", shape=float(f"{1 / variance:.3g}"), mean=1)
-    return BusyDays(math.sqrt(variance), expression, factors.round(4).tolist(), bool(drifts))
+    return busy_days(math.sqrt(variance), factors.round(4).tolist(), bool(drifts))
+
+
+def busy_days(sd: float, factors: list[float], drifts: bool) -> BusyDays:
+    """With the distribution that draws a day's factor."""
+    return BusyDays(sd, call("gamma", shape=float(f"{sd**-2:.3g}"), mean=1), factors, drifts)
 
 
 def _interval_sd(counts: Floats, usual: Floats) -> float:

@@ -10,6 +10,8 @@ from sojourn.formats.logs.log import Log
 from sojourn.model.keys import SYSTEM
 from sojourn.notes import Note
 from sojourn.studies.fit.demand.arrivals import fit_sources
+from sojourn.studies.fit.demand.days import LEAST_BUSYNESS, busy_days
+from sojourn.studies.fit.demand.rushes import with_short_rushes
 from sojourn.studies.fit.demand.text import source_lines
 from sojourn.studies.fit.part import Evidence, FitPart, Missing, Sections
 from sojourn.studies.fit.record import Fit
@@ -22,12 +24,16 @@ class DemandPart(FitPart):
     """Where and when jobs enter."""
 
     def prepare(self, log: Log, choices: Choices, notes: list[Note]) -> Log:
-        return with_service(log, choices)
+        return with_short_rushes(with_service(log, choices), notes)
 
     def fit(self, evidence: Evidence, fit: Fit) -> Fit:
         earlier = evidence.earlier.sources if evidence.earlier else None
         sources = fit_sources(evidence.log, evidence.grid, evidence.choices, earlier)
-        return replace(fit, sources=sources)
+        period, sd = fit.period, max(sources.values(), key=lambda own: own.count).day_sd
+        if (days := period.busyness) and sd is not None:
+            days = busy_days(sd, days.factors, days.drifts) if sd > LEAST_BUSYNESS else None
+            period = replace(period, busyness=days)
+        return replace(fit, sources=sources, period=period)
 
     def missing(self, fit: Fit) -> Iterator[Missing]:
         phrases = [phrase for source in fit.sources.values() for phrase in source.missing]

@@ -24,11 +24,12 @@ from sojourn.model.clock import SHORT_WEEKDAYS
 from sojourn.notes import Note
 from sojourn.studies.fit.demand.days import DayPattern, fit_days
 from sojourn.studies.fit.demand.intervals import day_interval, stretch_interval
-from sojourn.studies.fit.demand.record import CLOSED, FittedPeriod
-from sojourn.studies.fit.demand.rushes import real_load
+from sojourn.studies.fit.demand.record import CLOSED, FittedCohort, FittedPeriod
+from sojourn.studies.fit.demand.rushes import in_a_rush, real_load
 from sojourn.studies.fit.demand.variation import tally
 
 LONG_STAYS = 0.05  # the share of visits that end on a later day than their case began
+LEFT_OVER = 0.2  # the share of the work that begins after a cohort's last arrival, at least
 
 
 @dataclass(frozen=True)
@@ -133,11 +134,53 @@ def make_grid(
     like, day = like.period if isinstance(like, Grid) else like, log.day
     every = None if choices.every is None else _interval(choices, log.unit)
     every = like.every if like else every
-    if day is not None and (like.days if like else times[-1] - times[0] > day):
-        return _repeating(times, day, every, log, choices, notes, like)
-    if every is None:
-        every = stretch_interval(log, lambda step: _one_stretch(times, step, day, choices).edges)
-    return _one_stretch(times, every, day, choices)
+    is_brief = day is None or times[-1] - times[0] <= day
+    is_cohort = bool(like.cohort) if like else is_brief and drains_later(log)
+    # Staff who take days over a cohort keep hours, which one stretch can't show.
+    span = _worked_for(log) if is_cohort else times[-1] - times[0]
+    if day is not None and (like.days if like else span > day):
+        grid = _repeating(times, day, every, log, choices, notes, like)
+    else:
+        every = every or stretch_interval(
+            log, lambda step: _one_stretch(times, step, day, choices).edges
+        )
+        grid = _one_stretch(times, every, day, choices)
+    return as_cohort(grid, log, notes) if is_cohort else grid
+
+
+def drains_later(log: Log) -> bool:
+    """Whether much of the work began only after the last case had come."""
+    visits = log.visits
+    is_late = np.fmax(visits.start, visits.arrival) > visits.arrival[visits.is_entry][-1]
+    return bool(np.nansum(visits.service[is_late]) > LEFT_OVER * np.nansum(visits.service))
+
+
+def _worked_for(log: Log) -> float:
+    return float(np.ptp(np.fmax(log.visits.start, log.visits.arrival)))
+
+
+def as_cohort(grid: Grid, log: Log, notes: list[Note]) -> Grid:
+    """The same intervals, for arrivals that stop as the log's did."""
+    period, day = grid.period, grid.day
+    opens, is_weekly = period.opens, False
+    if day is not None:
+        is_weekly = bool(period.week) or _worked_for(log) >= 7 * day
+        since_monday = float(grid.edges[0, 0]) - _monday(log) * day
+        opens = since_monday % (7 * day if is_weekly else day)
+    cohort = FittedCohort(opens, opens + float(grid.exposure.sum()), grid.periods, is_weekly)
+    text = (
+        "Much of the work was done after the last arrival. So the model's arrivals come once, as "
+        "the log's did, and it runs until all have left."
+    )
+    notes.append(Note(text, "remark"))
+    return replace(grid, period=replace(period, cohort=cohort))
+
+
+def _monday(log: Log) -> int:
+    """A Monday before the log's time 0. With no dates, its first day stands for one."""
+    if log.first_day is None:
+        return int(log.visits.arrival[log.visits.is_entry][0] // (log.day or 1))
+    return -int(log.first_day + EPOCH_WEEKDAY) % 7 - 7
 
 
 def repeating_period(
@@ -226,14 +269,15 @@ def _repeating(
         days = log.calendar
     elif log.first_day is not None and choices.days:
         days = days[filters.on_days(days.astype(float) + log.first_day, choices)]
-    monday = first if log.first_day is None else -int(log.first_day + EPOCH_WEEKDAY) % 7 - 7
+    monday = _monday(log)
     opens, closes = _logged_from(times, day), -_logged_from(-times[::-1], day)
 
     def edges_of(rows: Codes, step: float) -> Floats:
         starts = step * np.arange(round(day / step) + 1.0)
         return np.asarray(rows[:, None] * day + starts).clip(opens, closes)
 
-    every = every or day_interval(times, day, partial(edges_of, days))
+    usual = times[~in_a_rush(log.visits)[log.visits.is_entry]]
+    every = every or day_interval(usual, day, partial(edges_of, days))
     edges = edges_of(days, every)
     overnight = np.floor(log.visits.end / day) > np.floor(log.visits.entered / day)
     has_long_stays = bool(overnight.mean() > LONG_STAYS)
@@ -252,7 +296,8 @@ def _repeating(
         notes.append(
             Note(
                 "Days with no arrivals, or only strays, are taken as closed, and are not in the "
-                f"average ({closed:,} of them)."
+                f"average ({closed:,} of them).",
+                "remark",
             )
         )
     origin, weekdays = (monday * day, (rows - monday) % 7) if pattern.week else (0.0, rows * 0)

@@ -84,6 +84,7 @@ class SourceFit:
     jobs: list[JobsFit] = field(default_factory=list)
     extra_attributes: dict[str, str] = field(default_factory=dict)  # that stations need
     missing: list[str] = field(default_factory=list)
+    day_sd: Size | None = None  # that of its busy and quiet days, once its bursts are allowed for
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,16 @@ class BusyDays:
     expression: str
     factors: list[Size]  # of each logged day
     drifts: bool = False  # whether a busy day tends to follow a busy one
+
+
+@dataclass(frozen=True)
+class FittedCohort:
+    """Arrivals that come only once, and whose work goes on long after them."""
+
+    opens: Number  # in the model's time
+    closes: Number
+    cycles: Size  # the days, weeks or stretches for which they come
+    is_weekly: bool  # whether time 0 is a Monday, since the work takes a week or more
 
 
 @dataclass(frozen=True)
@@ -110,3 +121,4 @@ class FittedPeriod:
     week: list[int] | None = None
     shapes: list[int] | None = None
     busyness: BusyDays | None = None
+    cohort: FittedCohort | None = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +27,7 @@ WHOLE_BINS = 1 / 6  # the variance that a length gains when both its ends are ro
 
 
 @dataclass(frozen=True)
-class _Chain:
+class LevelChain:
     """A Markov chain of levels, which steps once for each bin."""
 
     factors: Floats
@@ -35,7 +36,13 @@ class _Chain:
 
     @property
     def shares(self) -> Floats:
+        """Of the time, in the long run."""
         return np.asarray(np.linalg.matrix_power(self.moves, 2**20).mean(axis=0))
+
+    def in_order(self) -> LevelChain:
+        """With the lowest level first."""
+        order = np.argsort(self.factors)
+        return LevelChain(self.factors[order], self.moves[np.ix_(order, order)], self.likelihood)
 
 
 def fit_levels(
@@ -59,10 +66,10 @@ def fit_levels(
         count = len(chain.factors) - 1
         rest = fit_levels(counts[usual], expected[usual], width, count if count > 1 else None)
         return rest[0], True
-    return _levels(*_joined(chain, counts, expected), width), False
+    return as_levels(*_joined(chain, counts, expected), width), False
 
 
-def _best_chain(counts: Floats, expected: Floats, count: int | None) -> _Chain | None:
+def _best_chain(counts: Floats, expected: Floats, count: int | None) -> LevelChain | None:
     """Levels are added while the Bayesian information criterion falls, or up to a known `count`."""
     seen, usual = _in_chains(counts), _in_chains(expected)
     best, lowest = (
@@ -70,10 +77,10 @@ def _best_chain(counts: Floats, expected: Floats, count: int | None) -> _Chain |
         -2 * (special.xlogy(counts.sum(), counts.sum() / expected.sum()) - counts.sum()),
     )
     for size in [count] if count else range(2, MOST_LEVELS + 1):
-        chain = _likeliest(_first_guess(counts, expected, size), seen, usual)
+        chain = _likeliest(first_guess(counts, expected, size), seen, usual)
         while not count and (kept := _real_levels(chain)).sum() < len(kept):
             moves = chain.moves[np.ix_(kept, kept)] + 1e-3
-            fewer = _Chain(chain.factors[kept], moves / moves.sum(axis=1, keepdims=True))
+            fewer = LevelChain(chain.factors[kept], moves / moves.sum(axis=1, keepdims=True))
             chain = _likeliest(fewer, seen, usual)
         score = len(chain.factors) ** 2 * math.log(len(counts)) - 2 * chain.likelihood
         if score >= lowest and not count:
@@ -82,7 +89,7 @@ def _best_chain(counts: Floats, expected: Floats, count: int | None) -> _Chain |
     return best
 
 
-def _real_levels(chain: _Chain) -> Flags:
+def _real_levels(chain: LevelChain) -> Flags:
     """All but one, if it only repeats another level, or is the bin in which the rate switched."""
     factors, kept = chain.factors, np.ones(len(chain.factors), dtype=bool)
     is_false = np.append(False, factors[1:] < ALIKE * factors[:-1] + 0.02)
@@ -97,55 +104,65 @@ def _in_chains(values: Floats, lead: int = 0) -> Floats:
     return np.ascontiguousarray(padded.reshape(-1, CHAIN).T)
 
 
-def _first_guess(counts: Floats, expected: Floats, size: int) -> _Chain:
+def first_guess(counts: Floats, expected: Floats, size: int) -> LevelChain:
+    """So many levels, spread over the rates that were seen."""
     window = np.ones(3)
     factors = np.convolve(counts, window, "same") / np.convolve(expected, window, "same")
     low, high = np.sqrt(np.quantile(factors, [0.15, 0.9 if size == 2 else 0.99]) + 0.02)
     moves = 0.85 * np.eye(size) + 0.15 / size
-    return _Chain(np.linspace(low, max(high, low + 0.5), size) ** 2, moves)
+    return LevelChain(np.linspace(low, max(high, low + 0.5), size) ** 2, moves)
 
 
-def _posterior(chain: _Chain, seen: Floats, usual: Floats) -> tuple[Floats, Floats, float]:
-    """Each bin's chance of each level, the expected moves at each step, and the log-likelihood."""
+def posterior(
+    chain: LevelChain, seen: Floats, usual: Floats
+) -> tuple[Floats, Callable[[Floats | float], Floats], Floats]:
+    """Each bin's chance of each level, the moves at each step, and each column's log-likelihood.
+
+    The moves are those expected, given a weight for each column.
+    """
     factors = chain.factors[:, None]
     logs = seen[:, None] * np.log(factors) - usual[:, None] * factors  # bin, level, chain
     most = logs.max(axis=1, keepdims=True)
     emitted = np.exp(logs - most) + 1e-200
     ahead, behind, totals = np.empty_like(logs), np.ones_like(logs), np.empty_like(seen)
     prior = chain.shares[:, None]
-    for step in range(CHAIN):
+    for step in range(len(seen)):
         joint = prior * emitted[step]
         totals[step] = joint.sum(axis=0)
         ahead[step] = joint / totals[step]
         prior = chain.moves.T @ ahead[step]
     emitted /= totals[:, None]
-    for step in range(CHAIN - 1, 0, -1):
+    for step in range(len(seen) - 1, 0, -1):
         behind[step - 1] = chain.moves @ (emitted[step] * behind[step])
     later = (emitted * behind)[1:] * (usual[1:, None] * usual[:-1, None] > 0)
-    moves = chain.moves * (ahead[:-1] @ later.transpose(0, 2, 1))
-    return ahead * behind, moves, float(np.log(totals).sum() + most.sum())
+
+    def moves(weights: Floats | float) -> Floats:
+        return np.asarray(chain.moves * (ahead[:-1] * weights @ later.transpose(0, 2, 1)))
+
+    return ahead * behind, moves, (np.log(totals) + most[:, 0]).sum(axis=0)
 
 
-def _chain_of(arrivals: Floats, exposure: Floats, moves: Floats, likelihood: float) -> _Chain:
+def chain_of(arrivals: Floats, exposure: Floats, moves: Floats, likelihood: float) -> LevelChain:
+    """The likeliest, given what is expected to have happened at each level."""
     moves = moves + 1e-4
     factors = (arrivals / (exposure + 1e-9)).clip(1e-6)
-    return _Chain(factors, moves / moves.sum(axis=1, keepdims=True), likelihood)
+    return LevelChain(factors, moves / moves.sum(axis=1, keepdims=True), likelihood)
 
 
-def _likeliest(chain: _Chain, seen: Floats, usual: Floats) -> _Chain:
+def _likeliest(chain: LevelChain, seen: Floats, usual: Floats) -> LevelChain:
     """Baum and Welch's rounds of expectation and maximisation."""
     for _ in range(ROUNDS):
-        chances, moves, likelihood = _posterior(chain, seen, usual)
+        chances, moves, logs = posterior(chain, seen, usual)
+        likelihood = float(logs.sum())
         arrivals, exposure = (np.einsum("blc,bc->l", chances, own) for own in (seen, usual))
         gain = likelihood - chain.likelihood
-        chain = _chain_of(arrivals, exposure, moves.sum(axis=0), likelihood)
+        chain = chain_of(arrivals, exposure, moves(1).sum(axis=0), likelihood)
         if gain < SETTLED:
             break
-    order = np.argsort(chain.factors)
-    return _Chain(chain.factors[order], chain.moves[np.ix_(order, order)], chain.likelihood)
+    return chain.in_order()
 
 
-def _joined(chain: _Chain, counts: Floats, expected: Floats) -> tuple[_Chain, Floats]:
+def _joined(chain: LevelChain, counts: Floats, expected: Floats) -> tuple[LevelChain, Floats]:
     """One more round, which misses no move between chains, and each bin's chance of each level.
 
     The bins are cut into chains in two ways, and each counts where it is far from the ends.
@@ -153,25 +170,26 @@ def _joined(chain: _Chain, counts: Floats, expected: Floats) -> tuple[_Chain, Fl
     weights = special.expit(CHAIN / 4 - np.abs(np.arange(CHAIN) - CHAIN / 2))[:, None, None]
     chances, moves = np.zeros((len(counts), len(chain.factors))), np.zeros_like(chain.moves)
     for lead in (0, CHAIN // 2):
-        own, steps, _ = _posterior(chain, _in_chains(counts, lead), _in_chains(expected, lead))
+        own, steps, _ = posterior(chain, _in_chains(counts, lead), _in_chains(expected, lead))
         chances += np.concatenate((own * weights).transpose(2, 0, 1))[lead : lead + len(counts)]
-        moves += (steps * weights[1:]).sum(axis=0)
-    return _chain_of(counts @ chances, expected @ chances, moves, chain.likelihood), chances
+        moves += (steps(1) * weights[1:]).sum(axis=0)
+    return chain_of(counts @ chances, expected @ chances, moves, chain.likelihood), chances
 
 
-def _spells(chain: _Chain, chances: Floats) -> Floats:
+def _spells(chain: LevelChain, chances: Floats) -> Floats:
     """How many each level had. One that the log's end cuts short counts too."""
     return np.asarray(chances.sum(axis=0) * (1 - np.diag(chain.moves)) + chances[-1])
 
 
-def _levels(chain: _Chain, chances: Floats, width: float) -> list[RateLevel]:
+def as_levels(chain: LevelChain, chances: Floats, width: float) -> list[RateLevel]:
+    """The chain in continuous time. `chances` are each bin's, of each level."""
     path = np.argmax(chances, axis=1)
     starts = np.flatnonzero(np.diff(path, prepend=-1))
     lengths, times = np.diff(starts, append=len(path)), chances.sum(axis=0)
     stays = np.diag(chain.moves)
     onward = (chain.moves - np.diag(stays)) / (1 - stays)[:, None]
     means = ratio(times, _spells(chain, chances)).clip(1)
-    shares = _Chain(chain.factors, (onward + np.eye(len(means))) / 2).shares * means
+    shares = LevelChain(chain.factors, (onward + np.eye(len(means))) / 2).shares * means
     shares /= shares.sum()
     factors, levels = chain.factors / (shares @ chain.factors), []
     for level, mean in enumerate(means.tolist()):

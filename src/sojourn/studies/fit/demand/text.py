@@ -28,25 +28,29 @@ def source_lines(writer: ModelWriter, source: SourceFit) -> Iterator[str]:
     elif source.clusters:
         factor, assign = _clustering(writer, source)
         factors.append(factor)
+    cohort = period.cohort
+    opens, closes = (cohort.opens, cohort.closes) if cohort else (period.opens, period.closes)
+    is_waited_for = bool(period.days and opens)
     for name, classes, share in _by_class(source):
         yield f"  {key_for(name)}:"
         if source.is_poisson or factors:
             own = rates * (np.resize(share, len(rates)) if len(rates) > 1 else share)
             count = source.count * sum(source.classes[each] for each in classes or ())
             remark = f"{round(count) if source.class_shares else source.count:,} arrivals"
-            yield from entry(2, "rate", " * ".join([_rate(writer, own), *factors]), remark)
+            begun = [f"timetable([0, 1], at=[0, {writer.time(opens)}])"] * is_waited_for
+            yield from entry(2, "rate", " * ".join([_rate(writer, own), *factors, *begun]), remark)
             is_late = len(own) == 1 and period.opens
         else:
             yield from _gaps(writer, source, float(rates[0]))
-            is_late = period.opens
+            is_late = opens
         if source.batches:
             sizes = f"discrete({numbers(source.batches)}, {numbers(source.batches.values(), 9)})"
             sizes = sizes if len(source.batches) > 1 else str(*source.batches)
             yield from entry(2, "batch", sizes, "arrivals that tie")
         if is_late:
-            yield f"    first: {number(period.opens, 9)}"
-        if not period.days:
-            yield f"    until: {writer.time(period.closes)}"
+            yield f"    first: {number(opens, 9)}"
+        if cohort or not period.days:
+            yield f"    until: {writer.time(closes)}"
         if classes:
             yield f"    class: {choice(classes)}"
         if attributes := [*_attributes(writer, source, classes)]:

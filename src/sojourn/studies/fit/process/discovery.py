@@ -148,6 +148,8 @@ def _days_in_cycle(grid: Grid) -> int:
     """A week, if the model's days are the calendar's and the log has each of them."""
     if grid.day is None:
         return 0
+    if grid.period.cohort:
+        return 7 if grid.period.cohort.is_weekly else 1
     return 7 if grid.period.week or len(np.unique(grid.days % 7)) == 7 else 1
 
 

@@ -141,8 +141,6 @@ def parameter_lines(process: ProcessFit) -> Iterator[str]:
     for word, team in teams.items():
         if _is_level(team):
             yield from entry(1, word, str(max(team.on_duty)), "on duty in working hours")
-    if any(team.days > 1 for team in teams.values()):
-        yield "  " + comment("Day 1 is a Monday.")
     for pattern, name in _names_of_hours(process).items():
         yield from entry(1, name, pattern)
     for word, team in teams.items():
