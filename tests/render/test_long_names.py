@@ -1,5 +1,7 @@
 """A report with many long names, on a phone and on paper."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -71,6 +73,17 @@ def test_on_a_phone_names_stand_beside_their_figures_and_are_told_apart(tab, rep
     assert tab.errors == []
 
 
+def test_on_a_laptop_every_column_is_in_sight(tab, report):
+    page = tab.page
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto(report, timeout=120_000)
+    frame = page.get_by_role("group", name="At each station")
+    frame.locator("table + table").first.wait_for()
+    assert frame.evaluate("frame => frame.scrollWidth <= frame.clientWidth")
+    headers = [own for own in frame.locator("thead th").all_inner_texts() if own != "Station"]
+    assert len(headers) == len(set(headers)) >= 11 and headers[-1].startswith("Throughput")
+
+
 def test_on_paper_folds_are_open_and_nothing_is_cut_off(tab, report):
     page = tab.page
     page.goto(report, timeout=120_000)
@@ -85,5 +98,7 @@ def test_on_paper_folds_are_open_and_nothing_is_cut_off(tab, report):
     inside = page.locator("table, .main-svg, .diagram svg, pre").evaluate_all(EDGES)
     assert len(inside) > 20 and max(edge for _, edge in inside) <= right + 1
     assert page.locator("pre").evaluate("pre => pre.scrollWidth <= pre.clientWidth")
+    pages = len(re.findall(rb"/Type /Page\b", page.pdf(format="A4")))
+    assert 5 < pages <= 25
     page.evaluate("dispatchEvent(new Event('afterprint'))")
     assert folded.count() == count and tab.errors == []

@@ -64,6 +64,10 @@ def test_the_worst_hour_of_the_worst_class_leads_though_the_mix_meets_the_target
         "target of 80%: 25% from 11:00."
     )
     assert re.match("The service level at Agents .* no hour misses", page.findings()[0])
+    assert [own.label for own in page.tiles()[:2]] == [
+        "Service level at Agents, within 20 s",
+        "Service level for ‘sales’ at Agents, within 20 s",
+    ]
     hours = next(own for own in blocks(page, Table) if own.caption == "Service level in each hour")
     assert hours.headers == ["From", "Agents", "Agents: sales", "Agents: support"]
     assert hours.rows[2][0] == "11:00" and hours.rows[2][2] == Flagged("25%", "misses")
@@ -122,3 +126,13 @@ def test_a_table_shows_each_figure_in_the_unit_of_its_heading():
 )
 def test_a_page_has_three_digits_and_never_narrows_an_interval_to_get_them(figure, unit, shown):
     assert full_cell(Measured(Estimate(*figure), unit)) == shown
+
+
+def test_jobs_that_are_still_there_at_closing_do_not_seem_lost():
+    page = saved("""
+        time_unit: min
+        sources: {In: {times: [0, 470], to: Desk}}
+        stations: {Desk: {service: 30}}
+        run: {clock: "08:00", until: "16:00"}
+    """)
+    assert ("Jobs finished by 16:00", "1") in [own[:2] for own in page.tiles()]

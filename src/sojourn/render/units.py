@@ -57,7 +57,7 @@ class Units:
             elif largest and unit == "rate":
                 factor, name = self.natural_rate(largest)
                 scales[metric] = Scale(factor, f"per {name}")
-        return replace(self, scales={m: own for m, own in scales.items() if own.factor != 1})
+        return replace(self, scales=scales)
 
     def scale(self, address: Address) -> Scale:
         """The model's unit, unless `suiting` has chosen another."""

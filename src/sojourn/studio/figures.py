@@ -34,9 +34,15 @@ class Baseline(BaseModel):
 
 
 def _live_units(result: Result) -> Units:
-    """They go by the model, so that 2 min can't turn into 40 s as a slider moves."""
-    targets = ((Address(name, "wait"), Estimate(own)) for name, own in result.target_waits.items())
-    return Units(result.time_unit, words=result.words).suiting(targets)
+    """Times go by targets and by the work, so that 2 min can't turn into 40 s as a slider moves."""
+    works = [
+        (result.value(name, "response") or 0.0) - (result.value(name, "wait") or 0.0)
+        for name in result.of_kind("station")
+    ]
+    sizes = {"response": works, "wait": list(result.target_waits.values()) or works}
+    times = ((Address("", name), Estimate(own)) for name in sizes for own in sizes[name])
+    rates = (pair for pair in result.estimates.items() if pair[0].unit == "rate")
+    return Units(result.time_unit, words=result.words).suiting([*times, *rates])
 
 
 def figures(result: Result, baseline: Baseline | None = None) -> dict[str, Any]:
@@ -52,7 +58,7 @@ def figures(result: Result, baseline: Baseline | None = None) -> dict[str, Any]:
         share = 1.0 if is_overloaded else page.ranking.loads[name]
         text = "⚠ overloaded" if is_overloaded else f"{percent(share)} busy"
         loads.append({"name": name, "share": share, "text": text, "overloaded": is_overloaded})
-    return page_data(page, baseline) | {"loads": loads, "has_target": page.has_target}
+    return page_data(page, baseline) | {"loads": loads, "leads_with_level": page.leads_with_level}
 
 
 def page_data(page: RunPage, baseline: Baseline | None) -> dict[str, Any]:
@@ -129,6 +135,12 @@ def verdicts(comparison: Comparison, result: Result) -> dict[str, dict[str, str]
         scaled = units.scaled(gap.estimate, address)
         amount, interval = parts(scaled, address.unit, with_signs=True)
         # The gap between two percentages is in points.
-        amount, interval = (text.replace("%", " pts") for text in (amount, interval))
-        found[str(address)] = {"verdict": gap.verdict, "amount": amount, "interval": interval}
+        unit = " pt" if address.unit == "share" else f" {units.scale(address).name}".rstrip()
+        amount, interval = (own.replace("%", "").replace("-", "−") for own in (amount, interval))
+        better = address.definition.better if gap.is_clear else None
+        found[str(address)] = {
+            "verdict": gap.verdict,
+            "effect": "" if better is None else "better" if gap.verdict == better else "worse",
+            "detail": f"The change is {amount}{unit}" + f" ({interval})" * bool(interval),
+        }
     return found

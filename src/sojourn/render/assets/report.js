@@ -45,6 +45,7 @@ function tabulate(parent, chart) {
 }
 
 const LONGEST_OPTION = 32; // letters that a closed list is sure to show
+const ON_PAPER = 0.7; // of a chart's height
 const MOST_PRINTED = 16; // charts of a gallery whose every view is printed, and not only the chosen one
 
 function drawCharts(parent, charts, template, isForPaper) {
@@ -54,13 +55,16 @@ function drawCharts(parent, charts, template, isForPaper) {
     figure.classList.toggle("rows", chart.layout.yaxis?.visible === false);
     add(figure, "figcaption", chart.title);
     const plot = add(figure, "div");
-    plot.style.height = `${chart.layout.height || (isForPaper ? 220 : 270)}px`;
+    const hasRows = chart.data.some((trace) => trace.orientation === "h");
+    plot.style.height = `${(chart.layout.height || 270) * (isForPaper && !hasRows ? ON_PAPER : 1)}px`;
     plot.setAttribute("role", "img");
     plot.setAttribute("aria-label", chart.title);
     return plot;
   });
   structuredClone(charts).forEach(({ data, layout: { height, ...layout } }, index) => {
     const options = { displayModeBar: false, responsive: !isForPaper };
+    if (isForPaper) layout.font = { size: 9.5 };
+    for (const axis of isForPaper ? [layout.xaxis, layout.yaxis] : []) if (axis?.title) axis.title.font = layout.font;
     Plotly.newPlot(plots[index], data, { ...layout, template }, options);
   });
 }

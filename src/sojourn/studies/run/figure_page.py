@@ -51,9 +51,13 @@ class FigurePage(StudyPage[F]):
         return [name for name in self.ranking.names if self.record.subjects[name].kind == "station"]
 
     @cached_property
-    def has_target(self) -> bool:
-        """Whether the model says what service level it is to reach, which is then the question."""
-        return any(target_level(self.record, name) is not None for name in self.stations)
+    def leads_with_level(self) -> bool:
+        """Whether that is the question: there is a target for one, or one station and a clock."""
+        record, stations = self.record, self.stations
+        if any(target_level(record, name) is not None for name in stations):
+            return True
+        is_one_day = len(stations) == 1 and "clock" in record.stored_model.section("run")
+        return is_one_day and record.value(stations[0], "service_level") is not None
 
     @cached_property
     def covered(self) -> set[str]:
@@ -90,6 +94,10 @@ class FigurePage(StudyPage[F]):
 
     def answer(self) -> str:
         (mean, most), say = self._times(None, 95), self.words.say
+        if self.record.value(SYSTEM, "response") == 0 and not any(
+            "jobs" in self.record.subjects[name].features for name in self.stations
+        ):
+            return say("No job reaches a station.")
         if mean:
             lost = self.record.value(SYSTEM, "lost_fraction")
             job = say("A job that is served" if lost else "A job")
@@ -227,14 +235,14 @@ class FigurePage(StudyPage[F]):
         return f"Service level {whose(self.record, subject)}"
 
     def _tiles(self) -> Iterator[Tile | None]:
-        yield from self._level_tiles() if self.has_target else ()
+        yield from self._level_tiles() if self.leads_with_level else ()
         yield self.tile("Average time in the system", SYSTEM, "response")
         for own in self.record.measures[: MOST_TILES // 2]:
             if found := self.measured(address := Address(SYSTEM, own.name, None, own)):
                 yield self.units.tile(own.title, found, address.unit)
         for name in self.stations[:1]:
             yield self.tile(f"Average wait at {name}", name, "wait")
-        yield from () if self.has_target else self._level_tiles()
+        yield from () if self.leads_with_level else self._level_tiles()
         yield self.tile("Finished within their target", SYSTEM, "on_time_fraction")
         if self.record.value(SYSTEM, "lost_fraction"):
             yield self.tile(self.words.say("Jobs lost"), SYSTEM, "lost_fraction")

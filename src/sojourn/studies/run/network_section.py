@@ -17,6 +17,7 @@ from sojourn.render.units import Units
 from sojourn.statistics.digits import figure
 from sojourn.studies.common.bottleneck import LoadRanking, is_short_of_slots
 from sojourn.studies.run.record import Result
+from sojourn.studies.run.worst_hours import closing
 
 FATES = {
     "on_drop": "were turned away",
@@ -44,8 +45,11 @@ def network_blocks(run: Result, ranking: LoadRanking) -> Iterator[Block]:
         words = (amount + ending).strip() if is_end else amount
         arrows.append(Arrow(origin, target, is_diversion, words, (total or 0.0) / largest))
         rows.append([origin, target, "not served" * is_diversion, amount or "not known"])
-    sets_up = any(run.value(name, "setup") for name in nodes)
-    states = ["serving", *["setting up"] * sets_up, "unavailable"]
+    others = {"setup": "setting up", "unavailable": "unavailable"}
+    states = [
+        "serving",
+        *(said for m, said in others.items() if any(run.value(n, m) for n in nodes)),
+    ]
     say = run.words.say
     legend = say(
         "The arrows show jobs {}, and a station's colour shows the share of their time on duty in "
@@ -61,6 +65,8 @@ def network_blocks(run: Result, ranking: LoadRanking) -> Iterator[Block]:
         ways = {flow.way for flow in run.details.flows}
         fates = [fate for way, fate in FATES.items() if way in ways] or ["were not served"]
         legend += say(" Dashed arrows carry jobs that {}.", listing(fates, "or"))
+    if run.details.window.arrivals_end and (end := closing(run)):
+        legend += say(" A job is on the arrows out only if it left {}.", end)
     if None in totals.values():
         legend += " An arrow has no figure where the counts at its ends don't settle it."
     yield legend

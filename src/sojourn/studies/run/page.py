@@ -33,6 +33,8 @@ from sojourn.studies.run.record import Result
 from sojourn.studies.run.tables import MOST_UNFOLDED, FigureTables, is_worth_showing
 from sojourn.studies.run.through_the_day import varies_with_time
 from sojourn.studies.run.worst_hours import (
+    closing,
+    level_title,
     long_run_levels,
     lowest_levels,
     observed,
@@ -178,29 +180,29 @@ class RunPage(FigurePage[Result]):
         return list(service_levels(run))
 
     def answer(self) -> str:
-        return self._levels[0] if self.has_target and self._levels else super().answer()
+        return self._levels[0] if self.leads_with_level and self._levels else super().answer()
 
     def findings(self) -> list[str]:
         bottleneck, *others = super().findings()
         peak = [] if self._is_timeless else list(peak_wait(self.record, self.slowest or ""))
-        if self.has_target and self._levels:
+        if self.leads_with_level and self._levels:
             return [*self._levels[1:], *peak, bottleneck, super().answer(), *others]
         return [bottleneck, *self._levels, *others, *peak]
 
     def at_a_glance(self) -> tuple[str, str]:
         """Two sentences on the whole run, for a place that shows the intervals apart."""
-        if self.has_target and not varies_with_time(self.record):
+        if not varies_with_time(self.record):
             return self.answer(), self.findings()[0]
         return super().answer(), super().findings()[0]
 
     def level_label(self, subject: str) -> str:
-        wait = self.record.target_waits.get(subject)
-        return super().level_label(subject) + (f", within {self.units.span(wait)}" if wait else "")
+        return level_title(self.record, subject)
 
     def output_tile(self) -> Tile | None:
-        if self.record.details.window.arrivals_end:
-            return self.tile(self.words.say("Jobs finished in a run"), SYSTEM, "departures")
-        return super().output_tile()
+        if not self.record.details.window.arrivals_end:
+            return super().output_tile()
+        label = self.words.say("Jobs finished {}", closing(self.record) or "in a run")
+        return self.tile(label, SYSTEM, "departures")
 
     def sections(self) -> list[Section]:
         from sojourn.studies.run.network_section import network_blocks  # it loads the templates
@@ -208,7 +210,7 @@ class RunPage(FigurePage[Result]):
         run = self.record
         in_time = {"By class": self._by_class(), "Over time": self._over_time()}
         body = {
-            **(in_time if self.has_target and not self._is_timeless else {}),
+            **(in_time if self.leads_with_level and not self._is_timeless else {}),
             "The network": network_blocks(run, self.ranking),
             "Figures": self._figures(),
             "Waits": self._distributions(),
@@ -318,7 +320,7 @@ class RunPage(FigurePage[Result]):
         everyone = self.words.say("The same intervals, for all jobs together.")
         yield everyone if self._class_views else self._about_intervals()
         yield Gallery("Show", views)
-        if not self._is_timeless:
+        if not self._is_timeless and (self.leads_with_level or ":" in run.intervals[0].label):
             yield from level_table(run)
 
     def _server_time(self) -> Iterator[Block]:

@@ -145,7 +145,9 @@ class FigureTables(Generic[F]):
     def _row_name(self, name: str) -> Label:
         subject = self.record.subjects[name]
         everyone = self.record.words.say("All jobs")
-        return Label(name, (subject.job_class or everyone) if subject.kind == "system" else name)
+        if subject.kind == "system":
+            return Label(name, subject.job_class or everyone)
+        return Label(name, f"{subject.node}: {subject.job_class}" if subject.job_class else name)
 
     @cached_property
     def _of_node(self) -> Mapping[tuple[str, str], list[str]]:

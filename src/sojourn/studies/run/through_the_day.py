@@ -16,6 +16,7 @@ from sojourn.studies.run.record import Result
 from sojourn.studies.run.worst_hours import (
     elapsed,
     level_finding,
+    level_title,
     lowest_levels,
     observed,
     percent_beside,
@@ -115,8 +116,7 @@ def _levels(run: Result, address: Address, span: slice) -> DayProfile:
         )
         for label, tick, own in _seen(run, address, span)
     ]
-    title = f"Service level {whose(run, subject)}"
-    return DayProfile(title, level_finding(run, subject), bars, target)
+    return DayProfile(level_title(run, subject), level_finding(run, subject), bars, target)
 
 
 def _in_brief(percent: str) -> str:
@@ -125,6 +125,7 @@ def _in_brief(percent: str) -> str:
 
 def _waits(run: Result, address: Address, span: slice, longest: float) -> DayProfile:
     decimals = max(1 - math.floor(math.log10(longest)), 0)
+    units, seen = Units(run.time_unit), _seen(run, address, span)
     bars = [
         ProfileBar(
             label,
@@ -134,7 +135,8 @@ def _waits(run: Result, address: Address, span: slice, longest: float) -> DayPro
             with_interval(own),
             "",
         )
-        for label, tick, own in _seen(run, address, span)
+        for label, tick, own in seen
     ]
-    title = Units(run.time_unit).heading(f"Average wait {whose(run, address.subject)}", "time")
-    return DayProfile(title, "", bars)
+    start, _, worst = max(seen, key=lambda each: each[2].value or 0.0)
+    title = units.heading(f"Average wait {whose(run, address.subject)}", "time")
+    return DayProfile(title, f"the longest is {units.amount(worst, 'time')}, from {start}.", bars)

@@ -10,7 +10,7 @@ from functools import partial
 from pydantic import TypeAdapter, ValidationError
 
 from sojourn.errors import listing
-from sojourn.model.clock import DAY
+from sojourn.model.clock import DAY, seconds_of
 from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.model.keys import Share
 from sojourn.render.phrases import level, percent
@@ -40,6 +40,19 @@ def when(run: Result, interval: IntervalFigures) -> str:
         dated = f" on day {day + 1}" * (round(period * seconds) > DAY)
         return f"from {minutes // 60:02}:{minutes % 60:02}{dated}"
     return f"from {elapsed(run, interval)} after the start" if interval.start else "at the start"
+
+
+def closing(run: Result) -> str:
+    """Such as "by 16:00" or "in 8 hours", if measuring ends at a set time and not with the work."""
+    keys, window = run.stored_model.section("run"), run.details.window
+    if keys.get("until") is None or keys.get("stop") is not None:
+        return ""
+    clock, seconds = str(keys.get("clock")), TIME_UNITS.get(run.time_unit or "", 0) / 1000
+    end = (window.start + window.length) * seconds
+    if not re.fullmatch(r"[0-2]?\d:[0-5]\d", clock) or window.start or not 0 < end <= DAY:
+        return f"in {Units(run.time_unit).span(window.length)}"
+    hours, minutes = divmod(round((seconds_of(clock)[0] + end) / 60), 60)
+    return f"by {hours % 24:02}:{minutes:02}"
 
 
 def elapsed(run: Result, interval: IntervalFigures) -> str:
@@ -107,14 +120,15 @@ def peak_wait(run: Result, station: str) -> Iterator[str]:
             ]
     if peaks:
         _, subject, interval, peak = max(peaks, key=lambda each: each[0])
-        job_class = run.subjects[subject].job_class
+        job_class, noun = run.subjects[subject].job_class, noun_for(run, interval)
+        units, start = Units(run.time_unit), when(run, interval)
+        noun = units.span(interval.end - interval.start) if noun == "interval" else noun
         yield run.words.say(
-            "The average hides a peak: jobs{} that reach {} in the {} {} wait {}.",
+            "The average hides a peak: jobs{} that reach {} in the {} wait {}.",
             f" of class ‘{job_class}’" if job_class else "",
             station,
-            noun_for(run, run.intervals[0]),
-            when(run, interval),
-            Units(run.time_unit).in_words(peak, "time"),
+            f"{noun} {start}" if start.startswith("from") else f"first {noun}",
+            units.in_words(peak, "time"),
         )
 
 
@@ -134,11 +148,22 @@ def target_level(run: FigureRecord, subject: str) -> float | None:
     return keys.stations[station].target_service_level if keys is not None else None
 
 
+def level_title(run: Result, subject: str) -> str:
+    """Such as "Service level at Agents, within 20 s"."""
+    wait = run.target_waits.get(subject)
+    within = f", within {Units(run.time_unit).span(wait)}" if wait else ""
+    return f"Service level {whose(run, subject)}{within}"
+
+
+def _misses(run: Result, subject: str) -> bool:
+    target = target_level(run, subject)
+    return any(verdict_on(own, target) == "misses" for _, own in _levels(run, subject))
+
+
 def _worry(run: Result, subject: str) -> tuple[bool, bool, float]:
     """Least for one with a target, then for one that misses it, and then by the worst interval."""
-    target, seen = target_level(run, subject), _levels(run, subject)
-    misses = any(verdict_on(own, target) == "misses" for _, own in seen)
-    return target is None, not misses, min(_highest(own) for _, own in seen)
+    lowest = min(_highest(own) for _, own in _levels(run, subject))
+    return target_level(run, subject) is None, not _misses(run, subject), lowest
 
 
 def lowest_levels(run: Result) -> list[list[str]]:
@@ -150,13 +175,17 @@ def lowest_levels(run: Result) -> list[list[str]]:
 
 
 def service_levels(run: Result) -> Iterator[str]:
-    """For a few stations and classes, the worst first: the worst interval, and those that miss."""
+    """For a few stations, the worst first: the worst interval, and those that miss.
+
+    Of a station's classes it tells of the worst, and of any others that miss the target.
+    """
     for place, group in enumerate(lowest_levels(run)[:MOST_STATIONS]):
         target = target_level(run, group[0])
-        unsaid = [name for name in group if run.subjects[name].job_class][MOST_CLASSES:]
+        others = [name for name in group if run.subjects[name].job_class][1:]
+        said = [name for name in others if _misses(run, name)][: MOST_CLASSES - 1]
         for subject in group if not place or target is not None else ():
             share = run.value(subject, "service_level")
-            if share is not None and subject not in unsaid:
+            if share is not None and (subject not in others or subject in said):
                 yield (
                     f"The service level {whose(run, subject)} is {percent_beside(share, target)} "
                     f"overall, and {level_finding(run, subject)}"

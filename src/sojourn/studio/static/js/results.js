@@ -72,7 +72,8 @@ function baselineLine(result) {
   const changed = [...files.map(([name]) => `${name} has changed`), ...edited];
   const more = changed.length > 6 ? `; and ${changed.length - 6} more` : "";
   const key = result.uncompared ? `No verdicts: ${result.uncompared}`
-    : result.ended ? "▲ and ▼ are real changes; ≈ could be luck." : "Comparing…";
+    : result.ended ? "▲ and ▼ are real changes: blue for better, and red for worse."
+    : "Comparing…";
   return [
     h("b", {}, "Since the baseline: "),
     changed.slice(0, 6).join("; ") || "the model is the same", `${more}. `,
@@ -93,13 +94,14 @@ function drawMethod(result) {
     h("p", {}, "To repeat them, save and run ", h("code", { id: "command" }, command)));
 }
 
-// Where the model has a target, the hours that miss it are the answer.
+// Where the question is a service level, its worst hours are the answer.
 function drawResult(result) {
   const isCompared = runs.baseline !== null && result.against === runs.baseline;
   const day = drawDay(result, byId("figures").clientWidth);
   const headline = h("p", { id: "headline", class: "headline" },
     h("b", {}, result.answer), " ", result.finding);
-  const [first, second] = day && result.has_target ? [null, [day, headline]] : [headline, day];
+  const isDayFirst = day && result.leads_with_level;
+  const [first, second] = isDayFirst ? [null, [day, headline]] : [headline, day];
   return [
     first,
     result.warnings.map((note) => h("p", { class: "warning" }, note)),

@@ -8,10 +8,13 @@ let bands = []; // how many each table has
 let fitted = {};
 let drawn = null;
 
-function drawChange({ verdict, amount, interval }) {
-  const words = verdict === "same" ? "same" : amount;
-  const title = interval && `The change is ${interval}`;
-  return h("small", { class: `change ${verdict}`, title }, `${MARKS[verdict]} ${words}`);
+// The amount is left to the tooltip: it is from paired runs, so it is not quite now less before.
+function drawChange({ verdict, effect, detail }, isSlight) {
+  const isClear = verdict === "higher" || verdict === "lower";
+  const words = verdict === "unclear" ? "may be luck" : isClear && isSlight ? "slightly" : verdict;
+  const weight = isClear && !isSlight ? `real ${effect}` : "";
+  return h("small", { class: `change ${verdict} ${weight}`, title: detail },
+    `${MARKS[verdict]} ${words}`);
 }
 
 function drawCell(cell, changes) {
@@ -22,7 +25,7 @@ function drawCell(cell, changes) {
     cell.interval && h("small", { class: "interval" }, cell.interval),
     cell.exact && h("small", { class: "exact" }, cell.exact),
     changes && cell.before && h("small", { class: "before" }, `was ${cell.before}`),
-    change && drawChange(change));
+    change && drawChange(change, cell.before === cell.value));
 }
 
 function drawBand({ title, columns, rows }, from, to, changes) {
