@@ -139,4 +139,4 @@ def _waits(run: Result, address: Address, span: slice, longest: float) -> DayPro
     ]
     start, _, worst = max(seen, key=lambda each: each[2].value or 0.0)
     title = units.heading(f"Average wait {whose(run, address.subject)}", "time")
-    return DayProfile(title, f"the longest is {units.amount(worst, 'time')}, from {start}.", bars)
+    return DayProfile(title, f"the highest is {units.amount(worst, 'time')}, from {start}.", bars)

@@ -20,13 +20,13 @@ def _day_and_time(label: str) -> tuple[int, str]:
 
 
 def is_in_days(staffing: Staffing) -> bool:
-    """Whether every label names its day, and the days fit across a page."""
+    """Whether every label names its day, the times recur, and the days fit across a page."""
     labels = [own.label for own in staffing.intervals] + [own.label for own in staffing.shifts]
     if not all(label.startswith("day ") and label.count(" ") == 2 for label in labels):
         return False
     days = {_day_and_time(label)[0] for label in labels}
     times = {_day_and_time(own.label)[1] for own in staffing.intervals}
-    return 1 < len(days) <= MOST_DAYS and 2 * len(times) <= len(staffing.intervals)
+    return 1 < len(days) <= MOST_DAYS and len(times) < len(staffing.intervals)
 
 
 def _day_headers(staffing: Staffing, days: Iterable[int]) -> list[str]:
