@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from sojourn.model.clock import DAY, is_time_of_day, seconds_of
+from sojourn.model.clock import DAY, SHORT_WEEKDAYS, is_time_of_day, seconds_of
 from sojourn.statistics.intervals import Estimate
 
 
@@ -60,8 +60,17 @@ def day_and_time(label: str) -> tuple[int | None, Quantity | None]:
     return int(day) + 1 if has_day else None, Quantity(rest / DAY, "clock")
 
 
-def clock_columns(labels: Sequence[str]) -> tuple[list[str], list[list[SheetValue]]]:
+def clock_columns(
+    labels: Sequence[str], first_day: int | None = None
+) -> tuple[list[str], list[list[SheetValue]]]:
     """The headers, and the cells for each label, of as much of a day and a time as they have."""
-    pairs = list(map(day_and_time, labels))
-    used = [place for place in (0, 1) if any(pair[place] is not None for pair in pairs)]
-    return [("day", "from")[place] for place in used], [[own[n] for n in used] for own in pairs]
+    rows: list[list[SheetValue]] = [
+        [day, weekday_of(day, first_day), time] for day, time in map(day_and_time, labels)
+    ]
+    used = [place for place in range(3) if any(row[place] is not None for row in rows)]
+    return [("day", "weekday", "from")[n] for n in used], [[row[n] for n in used] for row in rows]
+
+
+def weekday_of(day: int | None, first_day: int | None) -> str | None:
+    """Such as "Tue" for day 2, if both are known."""
+    return None if day is None or first_day is None else SHORT_WEEKDAYS[(first_day + day - 1) % 7]

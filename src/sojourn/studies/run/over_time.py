@@ -52,6 +52,11 @@ class TimeCharts:
         """The axis that they share."""
         return TimeAxis.of(self.run.intervals, self.units, self.run.first_weekday)
 
+    @cached_property
+    def _classes(self) -> list[str]:
+        names = (own.job_class for own in self.run.subjects.values())
+        return sorted(set(filter(None, names)))
+
     def of_one(self, address: Address) -> Chart:
         """One figure, in its confidence band."""
         name = title(address, self.run.words)
@@ -71,13 +76,16 @@ class TimeCharts:
             return 1.0 if level is None else level, -(run.value(name, delay) or 0.0)
 
         worst = sorted(classes, key=fares)[: len(charts.COLOURS)]
+        shown = [run.subjects[name].job_class or "" for name in classes if name in worst]
+        # A class keeps its colour from station to station, if there are enough for all.
+        order = self._classes if len(self._classes) <= len(charts.COLOURS) else shown
         made = []
         for metric in metrics:
             traces = [
                 trace
-                for index, name in enumerate(name for name in classes if name in worst)
-                if has_series(run, address := Address(name, metric))
-                for trace in self._line(run.subjects[name].job_class or "", address, index)
+                for name in shown
+                if has_series(run, address := Address(f"{node}[{name}]", metric))
+                for trace in self._line(name, address, order.index(name))
             ]
             if traces:
                 made.append(self._chart(Address(node, metric), traces, has_legend=True))

@@ -12,10 +12,8 @@ from sojourn.render.charts import in_rows
 from sojourn.render.page import (
     Block,
     BriefBlock,
-    Entry,
     Gallery,
     Section,
-    Table,
     Tile,
     View,
     sections_of,
@@ -24,88 +22,24 @@ from sojourn.render.phrases import counted, level
 from sojourn.render.units import Units
 from sojourn.statistics.digits import exact_figure, parts
 from sojourn.statistics.measuring.address import Address
-from sojourn.statistics.measuring.selection import at
 from sojourn.studies.common.page import FILE
 from sojourn.studies.run import charts
 from sojourn.studies.run.figure_page import FigurePage
 from sojourn.studies.run.over_time import TimeCharts, charted, has_series, level_table
 from sojourn.studies.run.record import Result
-from sojourn.studies.run.tables import MOST_UNFOLDED, FigureTables, is_worth_showing
+from sojourn.studies.run.run_tables import RunTables
+from sojourn.studies.run.tables import is_worth_showing
 from sojourn.studies.run.through_the_day import varies_with_time
 from sojourn.studies.run.worst_hours import (
     closing,
     level_title,
     long_run_levels,
     lowest_levels,
-    observed,
     peak_wait,
     service_levels,
 )
 
 MOST_BARS = 60
-MOST_LEVELS = 40  # rows in a table of the chance of more than n jobs
-
-
-class _RunTables(FigureTables[Result]):
-    def is_telling(self, address: Address) -> bool:
-        run = self.record
-        if address.metric == "arrivals" and run.steady_state and not run.intervals:
-            return False  # it would only reflect the length that the pilot chose
-        return super().is_telling(address)
-
-    def by_interval(self, station: str) -> Iterator[Table]:
-        """The station's figures, and then its classes' side by side."""
-        metrics = [
-            m for m in self.metrics("interval", "station", [station]) if self._has(station, m)
-        ]
-        yield self._over_intervals(station, [at(station, metric) for metric in metrics])
-        run, classes = self.record, self.record.classes_at(station)[:MOST_UNFOLDED]
-        for metric in (own for own in metrics if own.name in ("wait", "service_level")):
-            if shown := [at(name, metric) for name in classes if self._has(name, metric)]:
-                names = [run.subjects[own.subject].job_class or "" for own in shown]
-                yield Table("", [f"{station}.{metric.name}", *names], self._rows(shown))
-
-    def measures_by_interval(self) -> Iterator[Table]:
-        if means := [own for own in self.record.series if own.measure and not own.percentile]:
-            yield self._over_intervals("measures", means)
-
-    def _over_intervals(self, header: str, means: list[Address]) -> Table:
-        """Each mean is followed by the percentiles that were asked for."""
-        run, percents = self.record, (None, *sorted(self.percentiles))
-        shown = [own for mean in means for own in map(mean.at_percentile, percents)]
-        shown = [
-            own for own in shown if own in run.intervals[0].estimates and is_worth_showing(own)
-        ]
-        return Table("", [header, *(address.name for address in shown)], self._rows(shown))
-
-    def _rows(self, addresses: list[Address]) -> list[list[Entry]]:
-        run = self.record
-        return [
-            [
-                run.moment(each.label),
-                *(self.units.cell(observed(run, each.estimates[a]), a.unit) for a in addresses),
-            ]
-            for each in run.intervals
-        ]
-
-    def _has(self, station: str, metric: Address) -> bool:
-        return at(station, metric) in self.record.intervals[0].estimates
-
-    def occupancy(self, station: str) -> Table:
-        """From the first level that isn't all but certain, to the first that is all but unseen."""
-        chances, levels = self.record.occupancy[station], []
-        for jobs, chance in chances.items():
-            if (chance.value or 0) < 0.9995:
-                levels.append(jobs)
-            if (chance.value or 0) < 0.0005:
-                break
-        shown = levels[:: len(levels) // MOST_LEVELS + 1]
-        rows = [[f"more than {jobs}", *parts(chances[jobs], "share")] for jobs in shown]
-        return Table(
-            "",
-            [self.record.words.say("jobs at {}", station), "share of the time", self.interval],
-            rows,
-        )
 
 
 class RunPage(FigurePage[Result]):
@@ -116,7 +50,7 @@ class RunPage(FigurePage[Result]):
     """
 
     kind = "Simulation report"
-    tables: _RunTables
+    tables: RunTables
 
     def __init__(
         self,
@@ -131,7 +65,7 @@ class RunPage(FigurePage[Result]):
         self.units = replace(units or self.units, is_steady=record.steady_state is not None)
         self.level = level(record.confidence)
         interval = f"{plain(100 * record.confidence)}% interval"
-        self.tables = _RunTables(record, self.units, interval, record.percentiles, kept)
+        self.tables = RunTables(record, self.units, interval, record.percentiles, kept)
 
     def brief(self) -> Iterator[BriefBlock]:
         run = self.record

@@ -17,7 +17,7 @@ def sheets(result: Result) -> Iterator[Sheet]:
         [*FIGURE_HEADERS, "exact"],
         figure_rows(result.estimates, result),
     )
-    when, times = clock_columns([each.label for each in result.intervals])
+    when, times = clock_columns([each.label for each in result.intervals], result.first_weekday)
     yield Sheet(
         "By interval",
         "Each figure in each interval",

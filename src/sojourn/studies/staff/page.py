@@ -30,7 +30,6 @@ from sojourn.studies.staff.timetable_charts import figure_charts, team_charts
 from sojourn.studies.staff.wording import (
     hours_text,
     hours_unit,
-    moment_text,
     money_text,
     overtime_text,
     span_text,
@@ -70,7 +69,7 @@ class StaffingPage(DecisionPage[Staffing]):
         peak = max(record.intervals, key=lambda each: each.servers)
         if min(record.servers) < peak.servers:
             has_clock = record.stored_model.section("run").get("clock")
-            when = moment_text(record, peak.label)
+            when = record.moment(peak.label)
             when = when if has_clock else f"{self.units.span(peak.start)} after the start"
             yield f"The most {self._on_duty} at once is {peak.servers:,}, first from {when}."
         yield from self._without_shifts(in_words=True)

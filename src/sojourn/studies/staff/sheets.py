@@ -5,11 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sojourn.render.sheets import Quantity, Sheet, SheetValue, day_and_time, ends_headers, with_ends
+from sojourn.render.sheets import (
+    Quantity,
+    Sheet,
+    SheetValue,
+    clock_columns,
+    day_and_time,
+    ends_headers,
+    with_ends,
+)
 from sojourn.statistics.intervals import Estimate
 from sojourn.studies.common.sheets import FIGURE_HEADERS, figure_cells
 from sojourn.studies.staff.record import Staffing
-from sojourn.studies.staff.wording import weekday_of
 
 Columns = list[tuple[str, Sequence[SheetValue]]]
 
@@ -67,11 +74,8 @@ def _clock(label: str) -> SheetValue:
 
 
 def _times(staffing: Staffing, labels: Sequence[str]) -> Columns:
-    return [
-        ("day", [day_and_time(label)[0] for label in labels]),
-        ("weekday", [weekday_of(staffing, label) for label in labels]),
-        ("from", list(map(_clock, labels))),
-    ]
+    headers, rows = clock_columns(labels, staffing.first_weekday)
+    return list(zip(headers, zip(*rows, strict=True), strict=True))
 
 
 def _figures(staffing: Staffing, intervals: Sequence[Mapping[Any, Estimate]]) -> Columns:

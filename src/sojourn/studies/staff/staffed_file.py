@@ -9,7 +9,7 @@ from sojourn.formats.model_saving import edited_text
 from sojourn.io.checksums import sealed
 from sojourn.render.phrases import level
 from sojourn.studies.staff.record import ShiftCount, Staffing
-from sojourn.studies.staff.wording import breaks_text, moment_text, span_text
+from sojourn.studies.staff.wording import breaks_text, span_text
 
 
 def staffed_text(staffing: Staffing, source: bytes, folder: Path) -> str:
@@ -29,7 +29,7 @@ def staffed_text(staffing: Staffing, source: bytes, folder: Path) -> str:
 
 
 def _shift_line(staffing: Staffing, shift: ShiftCount) -> str:
-    start, length = moment_text(staffing, shift.label), span_text(staffing, shift.length)
+    start, length = staffing.moment(shift.label), span_text(staffing, shift.length)
     breaks = f", less {breaks_text(staffing, shift)}" * bool(shift.breaks)
     name = f" ({shift.name})" * bool(shift.name)
     return f"  {shift.people} start at {start} and work for {length}{breaks}{name}"

@@ -16,7 +16,6 @@ from sojourn.studies.staff.wording import (
     breaks_text,
     figure_title,
     hours_text,
-    moment_text,
     money_text,
     page_units,
     span_text,
@@ -64,7 +63,7 @@ def shift_table(staffing: Staffing) -> Iterator[Table]:
     rows = [
         [
             *[own.team] * has_teams,
-            moment_text(staffing, own.label),
+            staffing.moment(own.label),
             own.until,
             own.name,
             breaks_text(staffing, own),
@@ -102,7 +101,7 @@ def interval_tables(staffing: Staffing, is_folded: bool = False) -> Iterator[Tab
     """With several teams there is room only for the required figures. A second has the others."""
     required = {need.address for need in (*staffing.requirements, *staffing.overall)}
     intervals, has_teams = staffing.intervals, len(staffing.teams) > 1
-    times: Column = Label("from", "From"), [moment_text(staffing, own.label) for own in intervals]
+    times: Column = Label("from", "From"), [staffing.moment(own.label) for own in intervals]
     main, others = [times], [times]
     for team in staffing.teams:
         main += _people(staffing, team)

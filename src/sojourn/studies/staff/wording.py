@@ -5,10 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from sojourn.errors import plain
-from sojourn.model.clock import SHORT_WEEKDAYS
 from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.render.phrases import in_full, title
-from sojourn.render.sheets import day_and_time
 from sojourn.render.units import Units
 from sojourn.statistics.digits import figure
 from sojourn.statistics.measuring.address import Address
@@ -78,17 +76,6 @@ def span_text(staffing: Staffing, time: float) -> str:
     if 0 < hours < 1 and round(60 * hours, 9).is_integer():
         return f"{plain(60 * hours)} min"
     return f"{plain(time)} {unit}".rstrip()
-
-
-def weekday_of(staffing: Staffing, label: str) -> str | None:
-    """Such as "Tue" for "day 2 08:00", if the staffing knows its days of the week."""
-    day, first = day_and_time(label)[0], staffing.first_weekday
-    return None if day is None or first is None else SHORT_WEEKDAYS[(first + day - 1) % 7]
-
-
-def moment_text(staffing: Staffing, label: str) -> str:
-    """A label with its day of the week, if that is known."""
-    return staffing.moment(label)
 
 
 def breaks_text(staffing: Staffing, shift: ShiftCount) -> str:
