@@ -159,11 +159,16 @@ class Vocabulary:
 
     def retell(self, text: Any) -> Any:
         """A `Sentence` in the model's words. Anything else stays as it is."""
-        if isinstance(text, ModelTime) and self.time_unit:
-            return f"{text} {self.time_unit}{'s' * (self.time_unit == 'day' and text != '1')}"
+        if isinstance(text, ModelTime):
+            return self.with_unit(text)
         if isinstance(text, Sentence):
             return self.at(text.at).say(text.template, *text.values)
         return text
+
+    def with_unit(self, amount: str) -> str:
+        """A time such as "5 min" or "2 days", if the model has a unit."""
+        plural = "s" * (self.time_unit == "day" and amount != "1")
+        return f"{amount} {self.time_unit}{plural}" if self.time_unit else str(amount)
 
     def reword(self, error: SojournError) -> None:
         """Retells an error's cause, for the station that its path leads to."""

@@ -17,7 +17,6 @@ from sojourn.theory.loads.one_day import LoadSummary, opening_loads
 from sojourn.theory.loads.ranges import Range
 from sojourn.theory.loads.reach import beyond_loads
 from sojourn.theory.rules.speeds import fixed_speed, follows_own_jobs, working_servers
-from sojourn.vocabulary import Vocabulary
 
 
 def _cell(load: Range) -> str:
@@ -48,7 +47,8 @@ def _bottleneck(known: list[Load]) -> str:
     return f"Bottleneck: {names}. A run will tell."
 
 
-def _loads(opening: LoadSummary, words: Vocabulary) -> Iterator[BriefBlock]:
+def _loads(opening: LoadSummary, plan: Plan) -> Iterator[BriefBlock]:
+    words = plan.network.words
     found = [load for load in opening.loads if load.kind != "assembly"]
     has_losses = any(own.offered.is_known and str(own.offered) != str(own.carried) for own in found)
     rows = [
@@ -56,9 +56,16 @@ def _loads(opening: LoadSummary, words: Vocabulary) -> Iterator[BriefBlock]:
         for load in found
     ]
     yield Table("", ["", f"load {opening.when}".strip(), "offered", ""], rows)
+    meaning = "A load is the work that comes, divided by the most that can be done."
     if has_losses:
-        yield words.say(
-            "The load is that of the jobs that are served. Offered is what it would be if all were."
+        meaning += words.say(
+            " It counts the jobs that are served. Offered is what it would be if all were."
+        )
+    yield meaning
+    if any(plan.parts.timetables()):
+        yield (
+            "These loads are averages over the timetable, so the busiest times can fall behind "
+            "even where they are below 1. A run with --every or --report shows those times."
         )
     if any(not time.is_exact for time in opening.capacity.values()):
         yield "Where work comes or is done well after arrivals end, its load is given as a range."
@@ -98,7 +105,7 @@ class CheckPage(Page):
             and (load.carried.is_known or load.kind == "pool" or load.name in limited)
         ]
         if any(load.carried.is_known or load.offered.is_known for load in suspects):
-            yield from _loads(opening, words)
+            yield from _loads(opening, plan)
         if any(load.carried.is_known for load in suspects):
             yield _bottleneck(suspects)
         for load in opening.loads:

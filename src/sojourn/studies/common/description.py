@@ -9,13 +9,17 @@ from typing import Any
 import numpy as np
 
 from sojourn.errors import KeyPath, plain, shorten, under
+from sojourn.model.declarations import kind_at
 from sojourn.model.distributions.base import Constant, Distribution, DrawState
 from sojourn.model.distributions.once import SequenceEndedError
 from sojourn.model.distributions.user_defined import mean_of
 from sojourn.model.keys import EXIT, SYSTEM
+from sojourn.model.network import Network
 from sojourn.model.planning.plan import NodePlan, Parts, SourcePlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import Timetable
+from sojourn.render.phrases import level
+from sojourn.render.units import Units
 from sojourn.vocabulary import Vocabulary
 
 ONCE_SAMPLES = 1200
@@ -92,10 +96,20 @@ def mean_notes(plan: Plan, parts: Parts | None = None) -> dict[KeyPath, str]:
             values = [sample[path][0] for sample in samples if path in sample]
             if len(set(values)) > 1:
                 means[path] = float(np.mean(values)), False
-    return _rule_notes(plan.parts, plan.network.words) | {
-        path: f"mean {plain(mean, 4) if exact else 'about ' + plain(mean, 2)}"
+    words = plan.network.words
+    return _rule_notes(plan.parts, words) | {
+        path: f"mean {'about ' * (not exact)}{_amount(mean, 4 if exact else 2, path, words)}"
         for path, (mean, exact) in means.items()
     }
+
+
+def _amount(mean: float, digits: int, path: KeyPath, words: Vocabulary) -> str:
+    kind = kind_at(Network, path)
+    if path[-1] == "rate" and words.time_unit:
+        factor, unit = Units(words.time_unit).natural_rate(mean)
+        return f"{plain(mean * factor, digits)} per {unit}"
+    is_time = kind is not None and kind.is_time and np.isfinite(mean)
+    return words.with_unit(plain(mean, digits)) if is_time else plain(mean, digits)
 
 
 def _inline(value: Any) -> str:
@@ -191,11 +205,11 @@ def _keys(
 def description(plan: Plan, parts: Parts | None = None) -> Iterator[str]:
     """The model's keys, line by line. With `parts`, the means are those of that replication."""
     network = plan.network
-    with network.origin.locating():
+    with network.locating():
         data, notes = network.written(), mean_notes(plan, parts)
     yield network.name or network.origin.file or "Model"
     if network.time_unit:
-        yield f"Times are in {network.time_unit}."
+        yield f"Times are in {network.time_unit}{'s' * (network.time_unit == 'day')}."
     for section in ("parameters", "pools", "variables", "scenarios"):
         if section in data:
             yield section.capitalize()
@@ -208,6 +222,8 @@ def description(plan: Plan, parts: Parts | None = None) -> Iterator[str]:
             yield f"{title} {name}" + unreached * (name in plan.flow.unreached)
             keys.pop("position", None)
             keys.pop("server_word", None)
+            if isinstance(target := keys.get("target_service_level"), float):
+                keys["target_service_level"] = level(target)
             if section == "stations" and "servers" not in keys:
                 keys = {"servers": servers[name]} | keys
             yield from _keys(keys, (section, name), notes, 1)

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import math
+
 from sojourn.engine.records import Happening
 from sojourn.errors import listing, plain
+from sojourn.model.clock import DAY, seconds_of, with_weekday
 from sojourn.model.expressions.calls import calls
+from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.model.network import Network
+from sojourn.render.units import Units
 from sojourn.vocabulary import JOB, SERVER
 
 CAUSES = {
@@ -60,12 +65,45 @@ WITHOUT_DETAIL = {
     "fork": "{job} has no parts to split into",
     "assemble": "{node} has a full kit: {job} carries on",
 }
+# Kinds whose detail is a number, but not a moment.
+LENGTHS, COUNTS = ("backlog", "overdue"), ("shift", "control")
 WITHOUT_SERVER = {"start": "{job} starts sharing {node}", "finish": "{job} is finished at {node}"}
 
 
 def time_in_words(time: float) -> str:
     """With about six digits, and no exponent."""
     return plain(time, 6) if time < 1000 else f"{time:.3f}".rstrip("0").rstrip(".")
+
+
+class Times:
+    """Moments on the model's clock if it has one, and otherwise in its unit, as lengths are."""
+
+    def __init__(self, model: Network) -> None:
+        self._words, self._first_day = model.words, model.run.first_weekday
+        self._unit = TIME_UNITS.get(model.time_unit or "", 0) / TIME_UNITS["s"]
+        clock = model.run.clock
+        self._opening = seconds_of(clock)[0] if clock and self._unit else None
+
+    def bare(self, time: float) -> str:
+        """For a column, whose unit has been said. The day is named from the second on."""
+        if self._opening is None or not math.isfinite(time):
+            return time_in_words(time)
+        decimals = 3 if self._unit <= 1 else 0  # a model in seconds may turn on parts of one
+        day, rest = divmod(round(self._opening + time * self._unit, decimals), DAY)
+        seconds = f"{rest % 60:0{2 + decimals + bool(decimals)}.{decimals}f}"
+        shown = f"{rest // 3600:02.0f}:{rest % 3600 // 60:02.0f}:{seconds}"
+        return with_weekday(f"day {day + 1:.0f} {shown}", self._first_day) if day else shown
+
+    def moment(self, time: float) -> str:
+        """Such as "08:04:06", or "4.1 min"."""
+        is_bare = self._opening is not None or not math.isfinite(time)
+        return self.bare(time) if is_bare else self._words.with_unit(time_in_words(time))
+
+    def length(self, time: float) -> str:
+        """Such as "20 s"."""
+        if not self._unit:
+            return self._words.with_unit(time_in_words(time))
+        return Units(self._words.time_unit).alike("time", time)[0]
 
 
 def counted(count: float, noun: str) -> str:
@@ -77,7 +115,7 @@ class Wording:
     """It must hear every happening in order, since some are worded by what came before."""
 
     def __init__(self, model: Network) -> None:
-        self.model, self.words = model, model.words
+        self.model, self.words, self.times = model, model.words, Times(model)
         self.taking_turns = {
             name for name, own in model.stations.items() if calls(own.discipline, "round_robin")
         }
@@ -143,9 +181,12 @@ class Wording:
             detail = counted(detail, "slot")
         elif isinstance(detail, list):
             detail = listing(detail)
+        elif isinstance(detail, float) and kind in LENGTHS:
+            detail = self.times.length(detail)
         elif isinstance(detail, float):
-            detail = time_in_words(detail)
-        of_class = f" ({happening.job_class})" if happening.job_class else ""
+            detail = time_in_words(detail) if kind in COUNTS else self.times.moment(detail)
+        is_telling = happening.job_class and happening.job_class != words.job.one
+        of_class = f" ({happening.job_class})" if is_telling else ""
         server = happening.server
         if kind == "shift":
             server = (

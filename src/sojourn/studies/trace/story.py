@@ -10,7 +10,7 @@ from sojourn.engine.records import Happening
 from sojourn.errors import dotted, listing, plain, printable, shorten
 from sojourn.model.network import Network
 from sojourn.studies.common.description import description
-from sojourn.studies.trace.sentences import Wording, time_in_words
+from sojourn.studies.trace.sentences import Wording, counted, time_in_words
 from sojourn.studies.trace.simulation import Simulation
 
 ENDLESS_EVENTS = 200
@@ -58,7 +58,7 @@ class Narrator(Wording):
             if (queue := self.queue(simulation, node)) != self.queues.get(node, "empty"):
                 self.queues[node] = queue
                 lines.append(f"  queue at {node}: {queue}")
-        time = time_in_words(self.heard[0].time) if self.heard else ""
+        time = self.times.bare(self.heard[0].time) if self.heard else ""
         self.heard.clear()
         return (f"{time:>10}  {line}" for line in lines)
 
@@ -88,7 +88,8 @@ def _story(model: Network, events: int | None, options: dict[str, Any]) -> Itera
         simulation.step()
         yield from narrator.tell(simulation)
     yield ""
-    when = f"at {time_in_words(simulation.clock)}, after {simulation.events_processed:,} events"
+    spent = counted(simulation.events_processed, "event")
+    when = f"at {narrator.times.moment(simulation.clock)}, after {spent}"
     if simulation.ended:
         yield f"The run ends {when}."
     else:
