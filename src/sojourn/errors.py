@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from os.path import commonprefix
 from types import TracebackType
-from typing import Any
+from typing import Any, Self
 
 KeyPath = tuple[str | int, ...]
 
@@ -23,6 +23,7 @@ class SojournError(Exception):
     """
 
     exit_status = 2
+    as_typed = ""  # for someone who types the cure. A form shows only the cause
 
     def __init__(
         self, cause: str, path: KeyPath = (), file: str | None = None, line: int | None = None
@@ -34,11 +35,21 @@ class SojournError(Exception):
         self.line = line
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.cause, self.path, self.file, self.line)
+        return (
+            type(self),
+            (self.cause, self.path, self.file, self.line),
+            {"as_typed": self.as_typed},
+        )
 
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
-        return ": ".join(filter(None, [place, dotted(self.path), self.cause]))
+        cause = f"{self.cause} {self.as_typed}" if self.as_typed else self.cause
+        return ": ".join(filter(None, [place, dotted(self.path), cause]))
+
+    def typing(self, sentence: str) -> Self:
+        """The same error, with a last sentence that only the command line and Python show."""
+        self.as_typed = sentence
+        return self
 
 
 class InputError(SojournError, ValueError):

@@ -146,7 +146,7 @@ def test_a_near_miss_does_not_read_as_the_target():
 
 def test_a_sentence_has_one_unit_of_time():
     swept = sojourn.sweep(model(QUEUE), vary={"talk": [136, 242]}, jobs=1)
-    assert "2.27 hours (talk = 136) up to 4.03 hours" in summary(swept)
+    assert "from 136 min (with ‘talk’ set to 136 min) up to 242 min" in summary(swept)
     compared = sojourn.compare(model(QUEUE), scenarios={"slow": {"talk": 210}}, jobs=1)
     assert "from 120 min to 210 min" in summary(compared) and "hours" not in summary(compared)
     varied = model(QUEUE.replace("service: talk", "service: 'sequence([100, 200])'"))

@@ -61,7 +61,7 @@ def test_a_bare_precision_watches_the_service_level():
 
 def test_a_note_names_no_figure_that_is_not_shown():
     options = {"seed": 1, "jobs": 1, "precision": 0.001, "budget": 2e5}
-    assert "Doctors.wait is" in sojourn.run(model(CLINIC), **options).notes[0]
+    assert "the average wait at Doctors is" in sojourn.run(model(CLINIC), **options).notes[0]
     study = sojourn.compare(
         model(CLINIC), {"four": {"Doctors.servers": 4}}, metrics="Doctors.utilization", **options
     )

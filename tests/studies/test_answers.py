@@ -30,23 +30,21 @@ def test_a_sweep_has_a_curve_in_its_band_for_each_second_value():
         page_of(data),
         [p for p in data["points"] if p["settings"][f"{RED}.service"] == 0.3],
     )
-    band, curve, _, other = charts(page)[f"Average wait at {BOLD} (min)"].data
+    band, curve, _, other = charts(page)[f"Average wait at {BOLD} (s)"].data
     waits = [point["estimates"][f"{BOLD}.wait"] for point in points]
     assert curve["x"] == [2, 3, 4] and curve["y"] == pytest.approx(
-        [wait["value"] for wait in waits], rel=1e-5
+        [60 * wait["value"] for wait in waits], rel=1e-5
     )
     outline = [wait["high"] for wait in waits] + [wait["low"] for wait in waits[::-1]]
-    assert band["y"][:6] == pytest.approx(outline, rel=1e-5)
-    assert other["name"] == f"{RED}.service = uniform(0.1, 0.2)"
-    assert (
-        "(staff = 2, " in page.answer().partition("down to")[0] and "(staff = 4, " in page.answer()
-    )
+    assert band["y"][:6] == pytest.approx([60 * end for end in outline], rel=1e-5)
+    assert other["name"] == f"the service at {RED} set to uniform(0.1, 0.2)"
+    assert "set to 2 and" in page.answer().partition("up to")[0] and "set to 4 and" in page.answer()
 
 
 def test_a_comparison_leads_with_the_clear_change_and_draws_its_interval():
     data = made("compare").data
     page, gap = page_of(data), data["scenarios"][1]["differences"][f"{BOLD}.service_level"]
-    assert f"‘{SCRIPT}’ lowers the average time spent in the system" in page.answer()
+    assert f"‘{SCRIPT}’ raises the service level at {BOLD}" in page.answer()
     mark = charts(page)[f"Service level at {BOLD} (percentage points)"].data[0]
     assert mark["name"] == "higher" and mark["x"] == pytest.approx([100 * gap["value"]], rel=1e-5)
     assert mark["error_x"]["arrayminus"] == pytest.approx(
@@ -65,13 +63,13 @@ def test_a_comparison_with_no_clear_change_claims_none():
 def test_an_optimum_is_named_and_marked_against_its_target():
     data = made("optimize").data
     page, wait = page_of(data), data["confirmation"]["requirements"][0]["value"]
-    assert page.answer() == f"The best setting is staff = {data['best']['staff']}."
+    assert page.answer() == f"The best setting has ‘staff’ set to {data['best']['staff']}."
     assert f"an average wait at {BOLD} of at most 30 s" in next(page.findings())
-    chart = charts(page)[f"Average wait at {BOLD} (min)"]
+    chart = charts(page)[f"Average wait at {BOLD} (s)"]
     assert chart.data[-1]["name"] == "Best" and chart.data[-1]["y"] == pytest.approx(
-        [wait], rel=1e-5
+        [60 * wait], rel=1e-5
     )
-    assert chart.layout["shapes"][0]["y0"] == 0.5
+    assert chart.layout["shapes"][0]["y0"] == 30
 
 
 def test_a_timetable_is_drawn_as_it_was_found():
@@ -110,6 +108,6 @@ def test_a_sweep_leads_with_a_figure_that_clearly_moves(tmp_path):
     )
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert (
-        "Over 2 settings, the average wait at Agents goes from" in page
+        "Over 2 settings, the service level at Agents goes from" in page
         and "may be chance" not in page
     )

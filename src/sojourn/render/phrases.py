@@ -7,58 +7,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from sojourn.errors import plain
-from sojourn.model.keys import SYSTEM
-from sojourn.statistics.measuring.address import Address
-from sojourn.vocabulary import PLAIN, Vocabulary
 
-
-def _worded(text: str, address: Address, words: Vocabulary) -> str:
-    """A measure's text is the user's own, and so stays as it is."""
-    return text if address.measure else words.at(address.subject).say(text)
-
-
-def title(address: Address, words: Vocabulary = PLAIN) -> str:
-    """The metric alone, such as "Average wait" or "95th percentile wait"."""
-    if address.percentile is None:
-        return _worded(address.definition.title, address, words)
-    number = f"{address.percentile:g}"
-    endings = {} if number[-2:-1] == "1" else {"1": "st", "2": "nd", "3": "rd"}
-    rank = "Median" if number == "50" else f"{number}{endings.get(number[-1], 'th')} percentile"
-    return f"{rank} {address.definition.percentiles_of}"
-
-
-def _place(address: Address) -> str:
-    if address.subject == SYSTEM:
-        return "in the system"
-    return f"{'in' if address.is_of_system else 'at'} {address.subject}"
-
-
-def in_full(address: Address, words: Vocabulary = PLAIN) -> str:
-    """For a heading, such as "Average wait at Desk"."""
-    own = title(address, words)
-    return f"{own} {_place(address)}" if address.subject and address.measure is None else own
-
-
-def phrase(address: Address, words: Vocabulary = PLAIN) -> str:
-    """For a sentence, such as "the average wait at Desk"."""
-    is_mean = address.percentile is None
-    noun = address.definition.phrase if is_mean else f"the {title(address).lower()}"
-    noun = _worded(noun, address, words)
-    return f"{noun} {_place(address)}" if address.subject and address.measure is None else noun
-
-
-def meaning(address: Address, words: Vocabulary = PLAIN) -> str:
-    """The metric's definition in a line."""
-    if address.percentile is None:
-        return _worded(address.definition.meaning, address, words)
-    if address.measure is not None:
-        among = "replications" if address.measure.kind == "per_run" else words.job.many
-        return (
-            f"the value of {address.metric} that {address.percentile:g}% of the {among} stay within"
-        )
-    return words.say(
-        "the {} that {:g}% of the jobs stay within", address.metric, address.percentile
-    )
+# Notes name metrics too, so these are made in a lower layer.
+from sojourn.statistics.measuring.titles import in_full as in_full
+from sojourn.statistics.measuring.titles import meaning as meaning
+from sojourn.statistics.measuring.titles import phrase as phrase
+from sojourn.statistics.measuring.titles import title as title
 
 
 def is_number(value: object) -> bool:

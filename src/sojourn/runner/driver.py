@@ -219,8 +219,8 @@ class Driver:
 
 
 def _steady_state_note(chosen: SteadyState, time_unit: str | None) -> Note:
-    unit = f" {time_unit}" if time_unit else ""
-    periods = "" if chosen.period is None else f", in whole periods of {plain(chosen.period)}"
+    unit = f" {time_unit}{'s' * (time_unit == 'day')}" if time_unit else ""
+    periods = "" if chosen.period is None else f", in whole periods of {plain(chosen.period)}{unit}"
     return Note(
         f"Steady state: a pilot chose a warm-up of {plain(chosen.warmup)}{unit} or more, and then "
         f"a measured length of {plain(chosen.length)}{unit} for each replication{periods}.",

@@ -21,6 +21,7 @@ from sojourn.runner.precision import (
     tightest_share,
 )
 from sojourn.statistics.estimation import Estimator
+from sojourn.statistics.measuring.titles import phrase
 from sojourn.statistics.rare_events.frequencies import OFTEN_ENOUGH
 from sojourn.statistics.rare_events.outliers import most_replications
 
@@ -133,7 +134,8 @@ class Stopping:
             return [Note(f"Precision: {asked} was {origin}, and reached.", "method")]
         reasons = []
         if precision.attained > precision.asked:
-            name = address if address in shown else f"a figure of {address.subject}"
+            name = phrase(address, self.plan.network.words)
+            name = name if address in shown else f"a figure of {address.subject}"
             if precision.attained == math.inf:
                 reasons.append(f"{name} is too rare to measure")
             else:
@@ -142,11 +144,11 @@ class Stopping:
             reasons.append(f"{precision.unseen} is too rare to count on")
         elif _is_unasked(self.plan):
             # Nobody asked for this precision, and the intervals hold as they are.
-            cure = "For more, give a larger --budget."
+            cure = "For more, allow more events (--budget)."
             return [Note(f"Precision: the aim was {asked}, and {reasons[0]}. {cure}", "method")]
         return [
             Note(
                 f"The budget of {self.budget:,.0f} events does not reach a precision of {asked}: "
-                f"{', and '.join(reasons)}. Raise it with --budget, or run.budget."
+                f"{', and '.join(reasons)}. Allow more events (--budget, or run.budget)."
             )
         ]

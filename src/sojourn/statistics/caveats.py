@@ -12,6 +12,7 @@ from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.after_the_end import unknown_by_interval
 from sojourn.statistics.measuring.layout import Column
+from sojourn.statistics.measuring.titles import phrase
 from sojourn.statistics.rare_events.frequencies import OFTEN_ENOUGH
 from sojourn.statistics.rare_events.heavy_tails import may_surprise
 
@@ -41,13 +42,14 @@ def remarks(estimator: Estimator, has_every_interval: bool = False) -> Iterator[
     ]
     if unreached:
         yield Note(
-            say("No job can reach {}. Check the `to` of the nodes before.", listing(unreached))
+            say("No job can reach {}. Check the routes that should lead there.", listing(unreached))
         )
     by_class = [subject for subject in subjects if subject.kind == "system" and subject.job_class]
     if len(by_class) > 1 and plan.flow.classes_change:
         yield Note(
             say("Jobs change class in this model. ")
-            + "system[class] counts each by the class with which it entered."
+            + "The whole system's figures count each by the class with which it entered.",
+            "remark",
         )
     if assemblies := [
         subject.name for subject in subjects if subject.role == "assembly" and not subject.job_class
@@ -121,10 +123,11 @@ def _measure_remarks(estimator: Estimator) -> Iterator[Note]:
 
 def _withheld_remarks(estimator: Estimator) -> Iterator[Note]:
     if columns := unknown_by_interval(estimator.plan, estimator.layout.by_interval.columns):
+        words = estimator.plan.network.words
+        figures = listing((phrase(column.address, words) for column in columns), most=4)
         yield Note(
-            f"There are no figures by interval for {listing((c.address for c in columns), most=4)}"
-            ": a rule stops following its timetable after the last "
-            f"{estimator.plan.network.words.job.one}. Give the run an until."
+            f"There are no figures by interval for {figures}: a rule stops following its "
+            f"timetable after the last {words.job.one}. Give the run an until."
         )
 
 
@@ -153,8 +156,9 @@ def allowance_remarks(estimator: Estimator) -> Iterator[Note]:
     unvaried = [own.address for own in estimator.layout.whole.columns if own in unseen.unvaried]
     # A figure that no table shows unasked, such as a full station's jobs_max, needs no explaining.
     if telling := [address for address in unvaried if address.definition.shown]:
+        figures = listing((phrase(own, estimator.plan.network.words) for own in telling), most=3)
         yield Note(
-            f"Every replication gave the same {listing(telling, most=3)}. A rule could change "
+            f"Every replication gave the same value for {figures}. A rule could change "
             "that in a rare one, so they are not exact, and times and levels have no upper bound."
         )
     explained = allowances.keys() - unvaried

@@ -286,7 +286,7 @@ def test_it_says_when_nothing_qualifies(day):
         ({"require": "Desk.wait <= 12/h"}, "is a rate, but a time is needed"),
         ({"require": "60 * agents <= 2m"}, "can't be read"),
         ({"minimize": "60 * calls"}, "the same for every setting"),
-        ({"minimize": "7"}, "what is varied: agents"),
+        ({"minimize": "7"}, "what is varied: ‘agents’"),
         ({"require": "Desk.wait <= 0,5"}, "stray comma"),
         ({"require": "Desk.abandoned <= 5"}, "grows with the length of the run"),
         ({"minimize": "agnts"}, "Did you mean 'agents'?"),

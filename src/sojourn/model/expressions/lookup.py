@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple, TypeGuard
 
-from sojourn.errors import InputError, nearest, shorten, suggest
+from sojourn.errors import MOST_CHOICES, InputError, listing, nearest, shorten, suggest
 from sojourn.io.units import unit_named
 from sojourn.model.expressions import tree
 from sojourn.model.expressions.context import MILLISECONDS, Context
@@ -88,9 +88,13 @@ class Lookup(NamedTuple):
             elif self.is_live and name in ("t", "time", "clock", "Now"):
                 cure = "For the clock, write now."
         if cure is None:
-            cure = (
-                suggest(name, known) if known else "Give a number, or define it under parameters."
-            )
+            # Units follow a number, so they are offered only where one is nearly spelled.
+            own = [each for each in known if each in context.parameters or each not in MILLISECONDS]
+            cure = "Give a number, or define it under parameters."
+            if nearest(name, known):
+                cure = suggest(name, known)
+            elif own:
+                cure = f"Give a number, or choose from {listing(own, 'or', most=MOST_CHOICES)}."
         kinds = "a parameter or a variable" if variables else "a parameter"
         return InputError(Sentence("'{}' is not {}. {}", shorten(name), kinds, cure))
 

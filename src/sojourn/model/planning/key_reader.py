@@ -223,7 +223,8 @@ class Reader:
             return value
         if abs(value - round(value)) > 1e-9:
             raise self.refusal(
-                f"it is {plain(value, 12)}, but it must be a whole number. ceil(...) rounds up.",
+                f"it is {plain(value, 12)}, but it must be a whole number. In a formula, "
+                "ceil(...) rounds up.",
                 *keys,
             )
         return float(round(value))

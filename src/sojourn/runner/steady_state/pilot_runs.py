@@ -130,7 +130,8 @@ def run_pilot(
     expected = events_per_time * count * interval * replications
     batches = math.ceil(min(max(expected / EVENTS_IN_A_BATCH, 1), replications))
     run = Replications(experiment, sums=_EachBatch(), batches=batches)
-    run_round(executor, [(run, replications)], f"Pilot to time {plain(count * interval)}")
+    stage = f"Finding the warm-up, up to time {plain(count * interval)}"
+    run_round(executor, [(run, replications)], stage)
     amounts = np.concatenate([each.amounts for each in run.sums.series])
     pers = np.concatenate([each.pers for each in run.sums.series])
     return PilotRun(interval, experiment.layout.by_interval.columns, amounts, pers, run.events)

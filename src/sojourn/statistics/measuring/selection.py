@@ -48,12 +48,17 @@ def at(subject: str, metric: Address) -> Address:
 
 
 def leading(addresses: Sequence[Address]) -> Address | None:
-    """The one that a report opens with."""
+    """The one that a report opens with: the first of those that rank best."""
     ranks = {kind: _ranks("headline", kind) for kind in ("system", "station")}
+    stations = {address.subject for address in addresses if address.subject != SYSTEM}
 
     def rank(address: Address) -> float:
         if address.measure is not None:
             return 0.0  # the user wrote it, so it is what the study is about
+        if address.definition.needs in ("target_wait", "target_response"):
+            return 1.0  # the model says what good service is
+        if address.name == "wait" and len(stations) == 1:
+            return 2.0  # the time in the system is that, and a service time that seldom moves
         own = ranks["system" if address.subject == SYSTEM else "station"]
         return own.get(at("", address), float("inf"))
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from sojourn.model.keys import SYSTEM
+from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.metrics import unit_name
-from sojourn.studies.common.record import Record
+from sojourn.studies.common.record import ModelCopy, Record
 from sojourn.studies.common.stored import Share, Size, StoredAddress
 
 CHARTS_IN_A_VIEW = 12
@@ -41,3 +43,21 @@ def by_subject(addresses: list[Address], most_together: int) -> dict[str, list[A
         subject = address.subject if len(addresses) > most_together else ""
         groups.setdefault(subject, []).append(address)
     return groups
+
+
+def without_repeats(
+    addresses: list[Address], variants: Sequence[Mapping[Address, Estimate]]
+) -> list[Address]:
+    """Less the system's figures that only repeat a station's, as they do where it is alone."""
+
+    def course(address: Address) -> tuple[str, ...]:
+        values = (own[address].value if address in own else None for own in variants)
+        return address.unit, *("" if value is None else f"{value:.6g}" for value in values)
+
+    known = {course(address) for address in addresses if address.subject != SYSTEM}
+    return [a for a in addresses if a.subject != SYSTEM or a.measure or course(a) not in known]
+
+
+def has_rivals(model: ModelCopy) -> bool:
+    """Whether it has more than one station or pool, so that its bottleneck is worth naming."""
+    return len(model.section("stations")) + len(model.section("pools")) > 1

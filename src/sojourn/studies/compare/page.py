@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 from sojourn.errors import listing
 from sojourn.model.keys import SYSTEM
@@ -29,10 +31,17 @@ from sojourn.statistics.measuring.selection import leading
 from sojourn.statistics.pairing import Difference
 from sojourn.studies.common.bottleneck import busiest
 from sojourn.studies.common.page import StudyPage, as_words
+from sojourn.studies.common.settings import SettingWords
 from sojourn.studies.common.stored import as_written
-from sojourn.studies.common.variants import CHARTS_IN_A_VIEW, by_subject
+from sojourn.studies.common.variants import (
+    CHARTS_IN_A_VIEW,
+    by_subject,
+    has_rivals,
+    without_repeats,
+)
 from sojourn.studies.compare.ranking import VERBS, ranking
 from sojourn.studies.compare.record import ComparedScenario, Comparison
+from sojourn.studies.run.hourly import judged, worst_hours_table
 
 MOST_TOLD = 6  # scenarios that get a sentence at the top
 LOST, NOTICEABLE = Address(SYSTEM, "lost_fraction"), 0.01
@@ -57,9 +66,25 @@ class ComparisonPage(StudyPage[Comparison]):
     def __init__(self, record: Comparison) -> None:
         super().__init__(record)
         self.base, *self.others = record.scenarios
-        lead = leading(self._fair(record.metrics))
+        fair = sorted(self._fair(record.metrics), key=self._movement, reverse=True)
+        lead = leading(list(filter(self._movement, fair)) or fair)
         self.metrics = sorted(record.metrics, key=lambda address: address != lead)
         self.differences = [gap for own in self.others for gap in own.differences.values()]
+        figures = (pair for own in record.scenarios for pair in own.estimates.items())
+        self.units = self.units.suiting(pair for pair in figures if pair[0] in record.metrics)
+        self.hours = {
+            own.name: judged(own.hours, own.stored_model) for own in record.scenarios if own.hours
+        }
+
+    def _movement(self, address: Address) -> float:
+        """The largest clear difference, in proportion to the figure."""
+        return max(self._size(own, address) for own in self.others)
+
+    def _size(self, scenario: ComparedScenario, address: Address) -> float:
+        if not (gap := scenario.differences.get(address)) or not gap.is_clear:
+            return 0.0
+        values = (abs(side.estimates[address].value or 0.0) for side in (self.base, scenario))
+        return abs(gap.value or 0.0) / (max(values) or 1.0)
 
     def _fair(self, metrics: list[Address]) -> list[Address]:
         """Where losses differ, the times of the rest can favour the scenario that loses most."""
@@ -75,23 +100,38 @@ class ComparisonPage(StudyPage[Comparison]):
             f"same random numbers, seed {record.seed}, {record.wall_time:.2f} s"
         )
         for scenario in self.others:
-            yield self._table(scenario)
+            yield self._table(scenario, in_full=False)
             yield self._conclusion(scenario)
-        yield "\n".join(self._legend())
+        yield from self._hour_by_hour()
+        yield "\n".join(self._legend(in_full=False))
         yield from self.note_lines()
 
-    def _table(self, scenario: ComparedScenario, folded: bool = False) -> Table:
+    def _hour_by_hour(self) -> Iterator[Table]:
+        if self.hours:
+            variants = [([name], found) for name, found in self.hours.items()]
+            yield worst_hours_table([Label("", "Scenario")], variants)
+
+    def _table(self, scenario: ComparedScenario, in_full: bool, folded: bool = False) -> Table:
+        """The terminal keeps the model's unit, and the changes as they are typed."""
+        units, most = (self.units, 3) if in_full else (replace(self.units, scales={}), 6)
         rows: list[list[Entry]] = []
         for address in self.record.metrics:
             sides = [side.estimates.get(address) for side in (self.base, scenario)]
             if any(sides):
-                values = (Cell(*parts(own, address.unit)) if own else MISSING for own in sides)
-                gap = _difference_cells(scenario.differences.get(address), address.unit)
-                rows.append([self.units.label(address), *values, *gap])
+                values = (
+                    Cell(*parts(units.scaled(own, address), address.unit, most=most))
+                    if own
+                    else MISSING
+                    for own in sides
+                )
+                gap = _difference_cells(scenario.differences.get(address), address, units)
+                rows.append([units.label(address), *values, *gap])
         changes = setting_text(as_written(scenario.changes))
+        if in_full:
+            changes = SettingWords(scenario.stored_model).phrase(scenario.changes)
         caption = f"{scenario.name} ({changes})" if changes else scenario.name
         own = (Label(word, word.title()) for word in ("difference", "interval", "verdict"))
-        headers: list[str | Label] = [Label("", "Metric"), self.base.name, scenario.name, *own]
+        headers: list[str | Label] = [Label("", "Figure"), self.base.name, scenario.name, *own]
         return Table(caption, headers, rows, folded=folded)
 
     def _conclusion(self, scenario: ComparedScenario) -> str:
@@ -110,18 +150,19 @@ class ComparisonPage(StudyPage[Comparison]):
             "fewer metrics, narrow the intervals."
         )
 
-    def _confidence(self) -> str:
+    def _confidence(self, in_full: bool) -> str:
         record = self.record
         if record.comparisons == 1:
             return f"The interval holds with {level(record.confidence)} confidence."
+        each = "" if in_full else f", so each is a {level(record.confidence_each)} interval"
         return (
             f"The {record.comparisons} intervals hold all at once with {level(record.confidence)} "
-            f"confidence, so each is a {level(record.confidence_each)} interval."
+            f"confidence{each}."
         )
 
-    def _legend(self) -> Iterator[str]:
+    def _legend(self, in_full: bool) -> Iterator[str]:
         has_shares = any(address.unit == "share" for address in self.metrics)
-        yield self._confidence() + (" Shares differ by percentage points (pt)." * has_shares)
+        yield self._confidence(in_full) + (" Shares differ by percentage points (pt)." * has_shares)
         if any(gap.basis in SELDOM_SEEN for gap in self.differences):
             yield FOOTNOTE
 
@@ -148,11 +189,7 @@ class ComparisonPage(StudyPage[Comparison]):
 
     def _largest_changes(self, scenario: ComparedScenario) -> list[str]:
         """Two, going by their size in proportion to the figure."""
-
-        def size(address: Address) -> float:
-            values = (abs(side.estimates[address].value or 0.0) for side in (self.base, scenario))
-            return abs(scenario.differences[address].value or 0.0) / (max(values) or 1.0)
-
+        size = partial(self._size, scenario)
         # With one station, the system's figures only repeat its own.
         distinct: dict[str, Address] = {}
         for address in self._clear(scenario):
@@ -163,7 +200,15 @@ class ComparisonPage(StudyPage[Comparison]):
         units = self.units.sharing(side.estimates[own].value for own in times for side in sides)
         return [self._change(scenario, address, units) for address in largest]
 
+    def _worst_hours(self) -> Iterator[str]:
+        """For each scenario, the place that fares worst. Those that fare alike share a sentence."""
+        told: defaultdict[str, list[str]] = defaultdict(list)
+        for name, (first, *_) in list(self.hours.items())[: MOST_TOLD + 1]:
+            told[first.clause()].append(f"‘{name}’")
+        return (f"In {listing(names)}, {clause}." for clause, names in told.items())
+
     def findings(self) -> Iterator[str]:
+        yield from self._worst_hours()
         for scenario in self.others[:MOST_TOLD]:
             if changes := self._largest_changes(scenario):
                 yield f"‘{scenario.name}’ {', and '.join(changes)}."
@@ -173,6 +218,8 @@ class ComparisonPage(StudyPage[Comparison]):
         for scenario in self.record.scenarios:
             if name := busiest(scenario.stored_model, scenario.estimates, scenario.notes):
                 places[name].append(f"‘{scenario.name}’")
+        if not any(has_rivals(own.stored_model) for own in self.record.scenarios):
+            return
         if len(places) == 1:
             yield f"The bottleneck is {next(iter(places))} in every scenario."
         elif places:
@@ -194,31 +241,37 @@ class ComparisonPage(StudyPage[Comparison]):
         ]
         command = ["compare", *models, *as_words({"metric": record.metrics})]
         body = sections_of({"Differences": self._charts(), "Side by side": self._side_by_side()})
-        return [*body, self.repeating(facts, command, models)]
+        return [
+            *body,
+            *sections_of({"Method": self.method_notes()}),
+            self.repeating(facts, command, models),
+        ]
 
     def _side_by_side(self) -> Iterator[Block]:
         for number, scenario in enumerate(self.others):
-            yield self._table(scenario, folded=number >= MOST_TOLD)
-        yield from self._legend()
-        yield from self.method_notes()
+            yield self._table(scenario, in_full=True, folded=number >= MOST_TOLD)
+        yield from self._legend(in_full=True)
+        yield from self._hour_by_hour()
 
     def _charts(self) -> Iterator[Block]:
         yield (
             f"Each mark is a scenario's figure less that of ‘{self.base.name}’, with its interval. "
-            f"Where the interval crosses zero, the difference may be chance. {self._confidence()}"
+            "Where the interval crosses zero, the difference may be chance."
         )
         compared = [a for a in self.metrics if any(a in own.differences for own in self.others)]
+        compared = without_repeats(compared, [own.estimates for own in self.record.scenarios])
         groups = by_subject(compared, CHARTS_IN_A_VIEW).items()
         yield Gallery("Show", [View(name, list(map(self._chart, own))) for name, own in groups])
 
     def _chart(self, address: Address) -> Chart:
         is_share, names, traces = address.unit == "share", [own.name for own in self.others], []
         gaps = dict(enumerate(own.differences.get(address) for own in self.others))
+        factor = 100 if is_share else self.units.scale(address).factor
         for verdict, (words, colour, symbol) in MARKS.items():
             marked = {row: gap for row, gap in gaps.items() if gap and gap.verdict == verdict}
             if not marked:
                 continue
-            figures = [gap.estimate.times(100 if is_share else 1) for gap in marked.values()]
+            figures = [gap.estimate.times(factor) for gap in marked.values()]
             values = charts.short([figure.value for figure in figures])
             trace = charts.dots(words, values, list(marked), colour, symbol=symbol, size=11)
             trace |= charts.intervals(figures) | {
@@ -232,21 +285,25 @@ class ComparisonPage(StudyPage[Comparison]):
             "xaxis": axis(from_zero=True, showgrid=True, zerolinecolor=charts.INK),
             "showlegend": False,
         } | charts.named_rows(names, 30, 50)
-        heading = self.units.heading(in_full(address, self.words), address.unit)
+        heading = self.units.titled(in_full(address, self.words), address)
         return Chart(f"{heading} (percentage points)" if is_share else heading, traces, layout)
 
 
-def _difference_cells(gap: Difference | None, unit: str) -> list[Entry]:
+def _difference_cells(gap: Difference | None, address: Address, units: Units) -> list[Entry]:
     """The difference, its interval and the verdict. A browser gets a true minus sign."""
     if gap is None:
         return ["", "", "only in one"]
-    signed = parts(gap.estimate, unit, with_signs=True)
+    unit = address.unit
+    signed = parts(units.scaled(gap.estimate, address), unit, with_signs=True)
     value, interval = (part.removesuffix("%") for part in signed)
     value += " pt" if unit == "share" and gap.value is not None else ""
     verdict = "can't tell" if gap.verdict == "unclear" else gap.verdict
+    better, mark = address.definition.better, " *" * (gap.basis in SELDOM_SEEN)
+    is_judged = better and gap.is_clear and address.measure is None
+    merit = (", better" if verdict == better else ", worse") if is_judged else ""
     return [
         *(Label(text, text.replace("-", "−")) for text in (value, interval)),
-        f"{verdict} *" if gap.basis in SELDOM_SEEN else verdict,
+        Label(verdict + mark, verdict + merit + mark),
     ]
 
 

@@ -25,6 +25,7 @@ from sojourn.studies.common.stored import (
     stored_as,
 )
 from sojourn.studies.common.variants import VariantsRecord
+from sojourn.studies.run.hourly import HourlyLevels
 from sojourn.studies.run.record import Result
 
 if TYPE_CHECKING:
@@ -66,6 +67,7 @@ class ComparedScenario(Noted):
     events: Count
     estimates: Estimates
     differences: dict[StoredAddress, _StoredDifference]
+    hours: list[HourlyLevels] = field(default_factory=list)  # if it has a time of day
 
     @computed_field  # type: ignore[prop-decorator]
     @property

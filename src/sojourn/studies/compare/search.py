@@ -13,6 +13,7 @@ from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import Plan
 from sojourn.notes import Note
+from sojourn.render.phrases import phrase
 from sojourn.runner.driver import Driver
 from sojourn.runner.execution.executor import Executor, Progress
 from sojourn.runner.experiment import Experiment
@@ -33,6 +34,7 @@ from sojourn.studies.common.variants import units_of
 from sojourn.studies.compare.differences import PairedSums, differences_of
 from sojourn.studies.compare.record import ComparedScenario, Comparison
 from sojourn.studies.compare.scenarios import Models, Scenario, named_models, scenarios_of
+from sojourn.studies.run.hourly import hourly_levels
 from sojourn.studies.run.record import Result
 from sojourn.studies.run.search import prepare, with_percentiles
 
@@ -71,7 +73,10 @@ def compare(
             study.notes.append(Note(f"The models were compared as written. {cure}"))
         with on_interrupt(lambda: study.result() if study.driver.count > 1 else None):
             study.driver.run()
-            return study.result()
+            comparison = study.result()
+            for own in comparison.scenarios:
+                own.hours = hourly_levels(comparison.results[own.name], study.metrics, executor)
+            return comparison
 
 
 class _Comparer:
@@ -200,10 +205,11 @@ def _metrics(plans: Mapping[str, Plan], names: list[str]) -> tuple[list[Address]
     in_baseline, count = {column.address for column in columns[0]}.intersection(metrics), 0
     for name, own in zip(others, columns[1:], strict=True):
         if not (shared := in_baseline.intersection(column.address for column in own)):
+            said = (phrase(address, plans[name].network.words) for address in metrics)
             raise InputError(
-                f"'{name}' and '{baseline}' share none of the metrics {listing(metrics)}. "
-                "Choose one that both have, such as system.response."
-            )
+                f"'{name}' and '{baseline}' share none of the metrics: {listing(said)}. "
+                "Choose one that both have, such as the average time spent in the system."
+            ).typing("That is system.response.")
         count += len(shared)
     return metrics, count
 

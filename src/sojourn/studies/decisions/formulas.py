@@ -29,6 +29,7 @@ from sojourn.model.expressions.tree import (
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan
+from sojourn.render.phrases import phrase
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
@@ -139,10 +140,11 @@ class Requirement:
     def target(self, plan: Plan, setting: Mapping[str, Any]) -> float:
         """The limit's value, which may depend on the setting."""
         target = self.limit.value(plan, setting)
-        if self.unit == "share" and not 0 <= target <= 1:
+        if self.unit == "share" and self.figure.column and not 0 <= target <= 1:
             cure = f" Did you mean {plain(target)}%?" if 1 < target <= 100 else ""
-            raise InputError(
-                f"in '{shorten(self.text)}', {self.figure.text} is a share, from 0 to 1.{cure}"
+            said = phrase(self.figure.column.address, plan.network.words)
+            raise InputError(f"{said} is a share, from 0 to 100%.").typing(
+                f"In '{shorten(self.text)}', 100% is 1.{cure}"
             )
         return target
 

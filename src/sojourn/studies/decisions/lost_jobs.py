@@ -18,6 +18,7 @@ from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.links import delay_links
 from sojourn.model.planning.validation import Plan
 from sojourn.model.traits import Trait
+from sojourn.render.phrases import phrase
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.measuring.address import Address
@@ -127,6 +128,7 @@ class LossCheck:
         requirements: Sequence[Requirement],
         objective: tuple[Formula, int] | None = None,
     ) -> None:
+        self.words = experiment.plan.network.words
         # Each figure that is to be made better, with the user's text that asks for it.
         self.required = [
             (each.text, aim)
@@ -154,13 +156,18 @@ class LossCheck:
             if losses and not any(map(self._is_counted, losses)):
                 own = (loss for loss in losses if loss.station == column.subject.node)
                 loss = next(own, losses[0])
-                raise InputError(
-                    f"'{shorten(text)}' can be met by losing jobs, because it leaves out those "
-                    f"that {WHAT_HAPPENS[loss.way]} {loss.station}. Put a requirement on losses "
-                    f"beside it, such as '{loss.address}<=5%'"
-                    + (", or one on service_level." if loss.way in BEFORE_STARTING else "."),
-                    ("require",),
+                other = ", or one on the service level" * (loss.way in BEFORE_STARTING)
+                cause = self.words.say(
+                    "the requirement on {} can be met by losing jobs, because it leaves out those "
+                    "that {} {}. Put a requirement on losses beside it, such as at most 5% "
+                    "for {}{}.",
+                    phrase(column.address, self.words),
+                    WHAT_HAPPENS[loss.way],
+                    loss.station,
+                    phrase(loss.address, self.words),
+                    other,
                 )
+                raise InputError(cause, ("require",)).typing(_beside(text, loss))
 
     def check_answer(
         self, share: Callable[[Address], float], unfinished: Mapping[Subject, Unfinished]
@@ -178,13 +185,16 @@ class LossCheck:
                 own for own in self._flattering(column) if is_flattered or own.way in overlooks
             ):
                 if not self._is_counted(loss) and share(loss.address) > MOST_UNCOUNTED:
-                    lost = plain(100 * share(loss.address), 2)
-                    raise InputError(
-                        f"the search did best on '{shorten(text)}' by losing jobs: {lost}% or "
-                        f"more {WHAT_HAPPENS[loss.way]} {loss.station}. Say how many may, with a "
-                        f"requirement such as '{loss.address}<=5%'.",
-                        ("require",),
+                    cause = self.words.say(
+                        "the search did best on {} by losing jobs: {}% or more {} {}. Say how many "
+                        "may, with a requirement such as at most 5% for {}.",
+                        phrase(column.address, self.words),
+                        plain(100 * share(loss.address), 2),
+                        WHAT_HAPPENS[loss.way],
+                        loss.station,
+                        phrase(loss.address, self.words),
                     )
+                    raise InputError(cause, ("require",)).typing(_beside(text, loss))
 
     def _flattering(self, column: Column) -> list[Loss]:
         """The losses that make this figure look better."""
@@ -216,13 +226,22 @@ class LossCheck:
             share = own.waiting if is_to_start else own.present
             is_counted = any(_counts_unfinished(aim, subject) for _, aim in self.aims)
             if share > MOST_UNCOUNTED and not is_counted:
-                raise InputError(
-                    f"the search did best on '{shorten(text)}' by never serving jobs: "
-                    f"{plain(100 * share, 2)}% are still at {subject.name} when the run ends, and "
-                    "it leaves them out. Let the run go on until they are served, or add a "
-                    f"requirement on service_level or {Address(subject.name, 'unfinished')}.",
-                    ("require",),
+                cause = self.words.say(
+                    "the search did best on {} by never serving jobs: {}% are still at {} when the "
+                    "run ends, and it leaves them out. Let the run go on until they are served, or "
+                    "add a requirement on the service level or on the number unfinished.",
+                    phrase(column.address, self.words),
+                    plain(100 * share, 2),
+                    subject.name,
                 )
+                left = Address(subject.name, "unfinished")
+                raise InputError(cause, ("require",)).typing(
+                    f"Beside '{shorten(text)}', those are written service_level and {left}."
+                )
+
+
+def _beside(text: str, loss: Loss) -> str:
+    return f"Beside '{shorten(text)}', that is written '{loss.address}<=5%'."
 
 
 def _counts_unfinished(aim: Column, subject: Subject) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from sojourn.errors import listing, plain
 from sojourn.render.page import Section
 from sojourn.render.phrases import level, phrase
+from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.page import FILE, StudyPage, as_words
 from sojourn.studies.decisions.record import Constraint, Decision
 from sojourn.vocabulary import with_article
@@ -41,14 +42,16 @@ class DecisionPage(StudyPage[D]):
             return f"a result in which {self.aloud(need.text)}"
         if need.address is None:
             return f"a value {SIGNS[need.sign]} {plain(need.target)} for {self.aloud(need.figure)}"
-        unit, noun = need.address.unit, phrase(need.address, self.words).removeprefix("the ")
-        if unit == "share":
-            target = level(need.target)
-        elif unit == "time":
-            target = self.units.span(need.target)
-        else:
-            target = f"{plain(need.target)} {self.units.of(unit)}".rstrip()
-        return f"{with_article(noun)} {SIGNS[need.sign]} {target}"
+        noun = phrase(need.address, self.words).removeprefix("the ")
+        return f"{with_article(noun)} {SIGNS[need.sign]} {self.target(need.address, need.target)}"
+
+    def target(self, address: Address, value: float) -> str:
+        """Such as "80%" or "30 s"."""
+        if address.unit == "share":
+            return level(value)
+        if address.unit == "time" and self.units.time:
+            return self.units.span(value)
+        return f"{plain(value)} {self.units.of(address.unit)}".rstrip()
 
     def repeating_search(
         self,
@@ -60,7 +63,8 @@ class DecisionPage(StudyPage[D]):
         """How to repeat it. `facts` and the flags in `question` leave out the requirements."""
         record = self.record
         texts = list(dict.fromkeys(each.text for each in record.requirements))
-        facts = [*facts, *(("Required", text) for text in texts)]
+        needs = dict.fromkeys(map(self._spelled_out, record.requirements))
+        facts = [*facts, *(("Required", need) for need in needs)]
         facts.append(("Confidence", level(record.confidence)))
         flags = {**question, "require": texts, **record.options, "seed": record.seed}
         command = [record.kind, FILE, *as_words(flags), *switches]

@@ -10,6 +10,7 @@ from sojourn.notes import Note
 from sojourn.runner.overload import load_notes
 from sojourn.statistics.caveats import ADJUSTED
 from sojourn.studies.common.record import ModelCopy
+from sojourn.studies.common.settings import SettingWords
 from sojourn.studies.decisions.formulas import Requirement
 from sojourn.studies.decisions.record import Constraint, figure_keys
 from sojourn.studies.optimize.candidate import Candidate, Check, lacks_bound
@@ -171,8 +172,8 @@ def _why(check: Check) -> str:
 def _not_exhaustive(problem: Problem, seen: int) -> Note:
     return Note(
         f"There are {math.prod(problem.shape):,} settings, so a search looked at {seen:,} of "
-        "them. A better one may lie elsewhere. To rule that out, narrow the ranges or add "
-        "--exhaustive."
+        "them. A better one may lie elsewhere. To rule that out, narrow the ranges or try "
+        "every setting (--exhaustive)."
     )
 
 
@@ -183,7 +184,7 @@ def _edges(winner: Candidate) -> Iterator[Note]:
         if len(values) > 2 and all(isinstance(value, int | float) for value in values):
             value = values[index]
             if value == max(values) < math.inf or (value == min(values) and value not in (0, 1)):
-                names.append(name)
+                names.append(SettingWords(ModelCopy(problem.network)).name(name))
     if names and (problem.objective.metrics or len(problem.axes) > 1 or not _has_cheaper(winner)):
         yield Note(
             f"The best setting is at an end of the range of {listing(names)}, so a better one "

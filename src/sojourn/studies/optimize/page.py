@@ -23,17 +23,21 @@ from sojourn.render.page import (
     full_cell,
     sections_of,
 )
-from sojourn.render.phrases import level, percent, phrase, setting_text, value_text
+from sojourn.render.phrases import level, percent, phrase, value_text
 from sojourn.statistics.intervals import Estimate
 from sojourn.studies.common.bottleneck import busiest, loads
 from sojourn.studies.common.page import varied
+from sojourn.studies.common.settings import typed
 from sojourn.studies.common.stored import as_written
+from sojourn.studies.common.variants import has_rivals
 from sojourn.studies.decisions.page import DecisionPage
-from sojourn.studies.decisions.plain_words import read_aloud
 from sojourn.studies.decisions.record import Criterion
 from sojourn.studies.optimize.record import Optimum, SettingOutcome
-from sojourn.studies.optimize.setting_charts import figure_title, search_charts
+from sojourn.studies.optimize.setting_charts import search_charts
+from sojourn.studies.optimize.wording import OptimumWords
+from sojourn.studies.run.hourly import judged
 
+EXTREMES = {"minimize": "lowest", "maximize": "highest"}
 MOST_LISTED = 2000
 MOST_RIVALS = 5  # of each kind
 VERDICTS = {
@@ -64,12 +68,18 @@ def _measured(estimate: Estimate, unit: str) -> Measured:
 class OptimumPage(DecisionPage[Optimum]):
     """Leads with the best setting, or with why there is none."""
 
-    kind = "Optimization report"
+    kind = "Optimisation report"
+
+    def __init__(self, record: Optimum) -> None:
+        super().__init__(record)
+        self.wording = OptimumWords(record)
+        self.settings = self.wording.settings
 
     def brief(self) -> Iterator[BriefBlock]:
         record, best, rivals = self.record, self.record.confirmation, self._rivals()
         title = f"Best: {_label(best)}" if best else self._no_best(in_full=False)
-        yield Heading(title, [*self._merit(in_full=False), *self._doubts()], record.partial)
+        lines = [*self._merit(False), *self._worst_hour(False), *self._doubts(False)]
+        yield Heading(title, lines, record.partial)
         yield self._table("", rivals)
         # One overloaded setting explains the others.
         repeats = [each for each in rivals if each.status == "overloaded"][1:]
@@ -86,15 +96,17 @@ class OptimumPage(DecisionPage[Optimum]):
     def answer(self) -> str:
         if self.record.best is None:
             return self._no_best(in_full=True)
-        return f"The best setting is {setting_text(as_written(self.record.best))}."
+        return f"The best setting has {self.settings.phrase(self.record.best)}."
 
     def findings(self) -> Iterator[str]:
         record = self.record
         yield from self._merit(in_full=True)
-        if name := busiest(record.stored_model, record.estimates, record.notes):
+        yield from self._worst_hour(in_full=True)
+        name = busiest(record.stored_model, record.estimates, record.notes)
+        if name and has_rivals(record.stored_model):
             load = percent(loads([name], record.estimates)[name])
-            yield f"The bottleneck is then {name}, which is occupied {load} of the time."
-        yield from self._doubts()
+            yield f"The bottleneck is then {name}, which is busy {load} of the time."
+        yield from self._doubts(in_full=True)
 
     def tiles(self) -> list[Tile]:
         best = self.record.confirmation
@@ -102,7 +114,10 @@ class OptimumPage(DecisionPage[Optimum]):
             return []
         figures = zip(self._headings(), self._figures(best), strict=True)
         return [
-            *map(Tile, best.setting, _values(best)),
+            *(
+                Tile(self.settings.title(name), self.settings.value(name, own))
+                for name, own in best.setting.items()
+            ),
             *(Tile(heading.full, *full_cell(figure)) for heading, figure in figures),
         ]
 
@@ -110,13 +125,17 @@ class OptimumPage(DecisionPage[Optimum]):
         record, vary = self.record, as_written(self.record.vary)
         objective = record.objective
         facts = [
-            ("Varied", f"{name}: {listing(map(value_text, values), most=30)}")
+            (
+                "Varied",
+                f"{self.settings.heading(name, values)}: {listing(map(typed, values), most=30)}",
+            )
             for name, values in vary.items()
         ]
-        facts.append((objective.sense.capitalize(), objective.text))
+        facts.append((f"Made {EXTREMES[objective.sense]}", self.aloud(objective.text)))
         question = {"vary": varied(vary), objective.sense: objective.text}
         return [
             *sections_of({"The choice": self._choice(), "The search": self._search()}),
+            *sections_of({"Method": self.method_notes()}),
             self.repeating_search(facts, question, ["--exhaustive"] if record.exhaustive else []),
         ]
 
@@ -138,11 +157,13 @@ class OptimumPage(DecisionPage[Optimum]):
         record, objective = self.record, self.record.objective
         if record.confirmation is None:
             return
-        what = objective.text
+        what, extreme = objective.text, EXTREMES[objective.sense]
         if in_full and objective.address:
             what = phrase(objective.address, self.words).removeprefix("the ")
+        elif in_full and what in record.vary and (things := self.settings.things(what)):
+            what, extreme = things.many, "fewest" if objective.sense == "minimize" else "most"
         elif in_full and what in record.vary:
-            what = f"value of {self.aloud(what)}"
+            what = f"value for {self.settings.name(what)}"
         elif in_full:
             what = "objective"
         elif not in_full and objective.text not in record.vary:  # a report has it in a tile
@@ -151,17 +172,43 @@ class OptimumPage(DecisionPage[Optimum]):
         among = f"of all {settings}"
         if record.requirements:
             among = f"among {settings} that {self.needs(in_full)}"
-        extreme = "lowest" if objective.sense == "minimize" else "highest"
         yield f"It has the {extreme} {what} {among}."
         if what == "objective":
             yield f"The objective is {self.aloud(objective.text)}."
 
     def aloud(self, formula: str) -> str:
-        return read_aloud(formula, self.words, list(self.record.estimates), self.record.vary)
+        return self.wording.aloud(formula)
 
-    def _doubts(self) -> Iterator[str]:
+    def _worst_hour(self, in_full: bool) -> Iterator[str]:
+        """A requirement is on the whole run, so the best setting may still fail at its peak."""
+        record = self.record
+        required = {
+            need.address.subject: need.target
+            for need in record.requirements
+            if need.address and need.address.metric == "service_level"
+            if need.target and need.sign.startswith(">")
+        }
+        for own in judged(record.hours, record.stored_model, required)[:1]:
+            if not own.count_of("misses"):
+                yield f"With it, {own.clause()}."
+                continue
+            study = "Staff" if in_full else "sojourn staff"
+            yield (
+                f"That judges the run as a whole: {own.clause()}. To meet the target in every "
+                f"{own.hours.interval}, use {study}."
+            )
+
+    def _doubts(self, in_full: bool) -> Iterator[str]:
         """The settings that the runs could not rule out, and what might."""
         record = self.record
+        precision, budget = "--precision", "--budget"
+        if in_full:
+            precision, budget = "precision", "limit on events"
+
+        def named(outcomes: list[SettingOutcome]) -> str:
+            several = self.settings.several(each.setting for each in outcomes)
+            return f"a setting with {several}" if in_full else _labels(outcomes)
+
         close, unbounded, unsettled = (
             [each for each in record.too_close if each.status == status]
             for status in ("close", "unbounded", "unsettled")
@@ -169,21 +216,23 @@ class OptimumPage(DecisionPage[Optimum]):
         if close:
             better = " would be better, and" if record.confirmation else ""
             cures = (each.advice for each in close if each.advice)
-            cure = next(cures, "A smaller --precision or a larger --budget may decide it.")
-            yield f"Too close to call: {_labels(close)}{better} may just qualify. {cure}"
+            cure = next(cures, f"A smaller {precision} or a larger {budget} may decide it.")
+            if in_full and ", as in '" in cure:
+                cure = "Allow a few to miss, such as 1%."
+            yield f"Too close to call: {named(close)}{better} may just qualify. {cure}"
         if unbounded:
             yield (
-                f"Undecided: at {_labels(unbounded)}, a figure could be far worse than it looks. "
-                "Where the cause is something rare, it needs a larger --budget."
+                f"Undecided: at {named(unbounded)}, a figure could be far worse than it looks. "
+                f"Where the cause is something rare, it needs a larger {budget}."
             )
         if unsettled:
             yield (
-                f"Undecided: {_labels(unsettled)} had not reached a steady state. A larger "
-                "--budget may decide it."
+                f"Undecided: {named(unsettled)} had not reached a steady state. A larger "
+                f"{budget} may decide it."
             )
         if record.ties:
             how = ", as far as the runs can tell" if record.objective.is_simulated else ""
-            yield f"As good{how}: {_labels(record.ties)}."
+            yield f"As good{how}: {named(record.ties)}."
 
     def _freshness(self) -> Iterator[str]:
         best = self.record.confirmation
@@ -216,22 +265,28 @@ class OptimumPage(DecisionPage[Optimum]):
 
     def _headings(self) -> Iterator[Label]:
         for text, own in self._columns.items():
-            yield Label(text, figure_title(text, own, self.record))
+            typed_heading = self.units.typed(text, own.address.unit) if own.address else text
+            yield Label(typed_heading, self.wording.title(text, own))
 
     def _figures(self, outcome: SettingOutcome) -> list[Measured]:
         record = self.record
         found = record.required_figures(outcome) | {record.objective.text: outcome.objective}
-        return [_measured(found[text], own.unit) for text, own in self._columns.items()]
+        return [
+            _measured(found[text], own.unit)._replace(factor=self.wording.factor(own))
+            for text, own in self._columns.items()
+        ]
 
     def _table(
         self, caption: str, outcomes: Sequence[SettingOutcome], folded: bool = False
     ) -> Table:
-        headers: list[Words] = [Label("", "Verdict"), Label("", "Why"), *self.record.vary]
+        headers: list[Words] = [Label("", "Verdict"), Label("", "Why")]
+        vary = as_written(self.record.vary)
+        headers += [Label(name, self.settings.heading(name, own)) for name, own in vary.items()]
         headers += [*self._headings(), Label("replications", "Replications")]
         rows: list[list[Entry]] = [
             [
                 VERDICTS.get(each.status, Label(each.status, each.status.capitalize())),
-                Label("", self._reason(each)),
+                Label("", self.wording.reason(each, self.target)),
                 *_values(each),
                 *self._figures(each),
                 f"{each.replications:,}",
@@ -241,28 +296,20 @@ class OptimumPage(DecisionPage[Optimum]):
         marked = next((row for row, each in enumerate(outcomes) if each.status == "best"), None)
         return Table(caption, headers, rows, left=2, marked=marked, folded=folded)
 
-    def _reason(self, outcome: SettingOutcome) -> str:
-        """Each of its clauses opens with the formula that it is about."""
-        figures = sorted((need.figure for need in self.record.requirements), key=len, reverse=True)
-        clauses = []
-        for clause in outcome.reason.split("; "):
-            figure = next((own for own in figures if clause.startswith(f"{own} ")), None)
-            clauses.append(self.aloud(figure) + clause[len(figure) :] if figure else clause)
-        return "; ".join(clauses)
-
     def _choice(self) -> Iterator[Block]:
         record = self.record
         intervals = f"Under each figure is its {level(record.confidence)} confidence interval."
         yield " ".join([intervals, *self._freshness()])
         has_best = record.confirmation is not None
         caption = "The best setting and its nearest rivals" if has_best else "The nearest misses"
-        yield self._table(caption, self._rivals())
+        rivals = self._rivals()
+        yield self._table("The best setting" if has_best and not rivals[1:] else caption, rivals)
 
     def _search(self) -> Iterator[Block]:
         settings = self.record.settings
         yield self._extent()
-        if any(each.replications for each in settings):
-            yield Gallery("", [View("", search_charts(self.record))])
+        if sum(bool(each.replications) for each in settings) > 1:
+            yield Gallery("", [View("", search_charts(self.record, self.wording))])
         caption = "Every setting looked at"
         if len(settings) > MOST_LISTED:
             caption = f"The first {MOST_LISTED:,} settings"

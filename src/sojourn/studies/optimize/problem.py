@@ -16,7 +16,10 @@ from sojourn.model.expressions.values import UndefinedValueError
 from sojourn.model.network import Network
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan, validate
+from sojourn.render.phrases import phrase
 from sojourn.runner.experiment import Experiment
+from sojourn.studies.common.record import ModelCopy
+from sojourn.studies.common.settings import SettingWords
 from sojourn.studies.decisions.formulas import Formula, FormulaReader, Requirement
 from sojourn.studies.decisions.lost_jobs import LossCheck
 
@@ -62,7 +65,8 @@ class Problem:
             if not formula.metrics and not _inputs(formula, network) & set(paths):
                 raise InputError(
                     f"'{shorten(formula.text)}' is the same for every setting, so none would be "
-                    f"best. Use a metric, or what is varied: {listing(axes, 'or')}."
+                    "best. Use a figure of the run, or what is varied: "
+                    f"{listing(map(SettingWords(ModelCopy(network)).name, axes), 'or')}."
                 )
         with under("require"):
             requirements = [vocabulary.requirement(text) for text in require]
@@ -154,15 +158,15 @@ def _inputs(formula: Formula, network: Network) -> set[KeyPath]:
 
 def _check(formula: Formula, plan: Plan, setting: Mapping[str, Any]) -> None:
     for column in formula.metrics.values() if plan.is_steady_state else ():
-        metric = column.address.definition
+        metric, said = column.address.definition, phrase(column.address, plan.network.words)
         if column.measure and column.measure.kind == "per_run":
             raise InputError(
-                f"{column.address} is about one whole run, whose length in steady state is chosen "
+                f"{said} is about one whole run, whose length in steady state is chosen "
                 "for each setting. Give the run an until, or put its metrics in the formula itself."
             )
         if metric.per is None or metric.is_maximum:
             raise InputError(
-                f"{column.address} grows with the length of the run, which in steady state is "
+                f"{said} grows with the length of the run, which in steady state is "
                 "chosen for each setting. Use a rate, a share, a mean or a percentile, or give "
                 "the run an until."
             )

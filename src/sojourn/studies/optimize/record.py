@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, computed_field, model_validator
 
 from sojourn.model.changes import changed
 from sojourn.model.network import Network
-from sojourn.render.phrases import setting_text
 from sojourn.statistics.intervals import Estimate
 from sojourn.studies.common.record import Proposal
+from sojourn.studies.common.settings import SettingWords
 from sojourn.studies.common.stored import (
     Count,
     Estimates,
@@ -27,6 +27,7 @@ from sojourn.studies.common.stored import (
 )
 from sojourn.studies.decisions.formulas import Verdict
 from sojourn.studies.decisions.record import Criterion, Decision, figure_columns
+from sojourn.studies.run.hourly import HourlyLevels
 from sojourn.studies.run.record import Result
 
 if TYPE_CHECKING:
@@ -108,6 +109,9 @@ class Optimum(Decision):
     ties: list[SettingOutcome]  # they qualify, and their objective can't be told from the best's
     settings: list[SettingOutcome]  # all that were looked at, the best objective first
     estimates: Estimates  # every metric at the best setting, from the fresh random numbers
+    hours: list[HourlyLevels] = field(
+        default_factory=list
+    )  # at the best setting, with a time of day
     variance_reduction: bool = False  # whether control variates adjusted any setting's figures
     result: Live[Result | None] = None  # the same as a run gives them. A saved optimum has none
 
@@ -143,7 +147,8 @@ class Optimum(Decision):
         return math.prod(map(len, self.vary.values()))
 
     def proposals(self) -> list[Proposal]:
-        return [] if self.best is None else [Proposal(setting_text(self.best), self.best)]
+        words = SettingWords(self.stored_model)
+        return [] if self.best is None else [Proposal(words.phrase(self.best), self.best)]
 
     def required_figures(self, outcome: SettingOutcome) -> dict[str, Estimate]:
         """A setting's figure for each formula that is required, but for those that are varied."""

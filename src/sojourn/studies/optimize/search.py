@@ -6,7 +6,8 @@ import itertools
 import math
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from sojourn import limits
@@ -17,6 +18,7 @@ from sojourn.model.planning.validation import require_network
 from sojourn.runner.execution.executor import Executor, Progress
 from sojourn.runner.interruption import on_interrupt
 from sojourn.runner.scenarios import without_scenarios
+from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.grid import axes_of
 from sojourn.studies.decisions.request import one_or_several
 from sojourn.studies.optimize.evolution import explore
@@ -24,6 +26,7 @@ from sojourn.studies.optimize.outcomes import optimum_of
 from sojourn.studies.optimize.problem import Problem
 from sojourn.studies.optimize.ranking import SettingRanking
 from sojourn.studies.optimize.record import Optimum
+from sojourn.studies.run.hourly import hourly_levels
 
 MOST_TRIED_IN_FULL = 1000
 DEFAULT_PRECISION = 0.01
@@ -90,7 +93,21 @@ def optimize(
         problem = Problem.of(network, axes, objective, direction, one_or_several(require), share)
         with executor.foresight() as expect:
             ranking = SettingRanking(problem, executor, expect)
-            return _best(ranking, exhaustive or size <= MOST_TRIED_IN_FULL, started)
+            optimum = _best(ranking, exhaustive or size <= MOST_TRIED_IN_FULL, started)
+        if optimum.result is not None:
+            fresh = replace(optimum.result, seed=problem.seed + 1)  # which the search has not seen
+            with on_interrupt(lambda: optimum):
+                optimum.hours = hourly_levels(fresh, _judged_by(problem), executor)
+        return optimum
+
+
+def _judged_by(problem: Problem) -> Iterator[Address]:
+    """The figures that the question names, and the service levels that have targets."""
+    for formula in (problem.objective, *(own.figure for own in problem.requirements)):
+        yield from (column.address for column in formula.metrics.values())
+    for name, station in problem.network.stations.items():
+        if station.target_service_level is not None:
+            yield Address(name, "service_level")
 
 
 def _best(ranking: SettingRanking, is_exhaustive: bool, started: float) -> Optimum:

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sojourn.render.page import BriefBlock, Heading, Section
+from sojourn.render.phrases import level
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.page import FILE
 from sojourn.studies.run.figure_page import FigurePage
+from sojourn.studies.run.hourly import stated_target
 from sojourn.studies.run.tables import FigureTables
+from sojourn.studies.run.worst_hours import percent_beside, verdict_on
 from sojourn.studies.solve.record import Solution
 
 
@@ -45,6 +48,19 @@ class SolutionPage(FigurePage[Solution]):
     def summary(self) -> Iterator[BriefBlock]:
         yield self._heading()
         yield from self.tables.kind_by_kind(self.record.subjects, self.ranking.bottleneck)
+
+    def findings(self) -> list[str]:
+        return [*self._against_targets(), *super().findings()]
+
+    def _against_targets(self) -> Iterator[str]:
+        for name in self.stations:
+            found = self.record.get(Address(name, "service_level"))
+            target = stated_target(self.record.stored_model, name)
+            if found and target is not None:
+                yield (
+                    f"The service level at {name} is {percent_beside(found.value, target)}, which "
+                    f"{verdict_on(found, target)} the target of {level(target)}."
+                )
 
     def without_a_mean(self, most: str | None) -> str:
         return self.words.say("Theory gives no average for the time that a job takes here.")

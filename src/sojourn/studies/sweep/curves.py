@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from sojourn.render import charts
 from sojourn.render.charts import Chart, Trace, axis
 from sojourn.render.page import Block, Gallery, View
-from sojourn.render.phrases import in_full, is_number, level, setting_text, value_text
+from sojourn.render.phrases import in_full, is_number, level, value_text
 from sojourn.render.units import Units
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
+from sojourn.studies.common.record import ModelCopy
+from sojourn.studies.common.settings import SettingWords
 from sojourn.studies.common.variants import CHARTS_IN_A_VIEW, by_subject
+from sojourn.studies.run.hourly import HourlyLevels, JudgedHours, stated_target
 from sojourn.studies.sweep.record import Point
 
 MOST_CURVES = 5  # in one chart
@@ -23,8 +26,10 @@ MOST_VIEWS = 200
 class Curves:
     """One name runs along the bottom, a second may pick the curve, and the rest pick the view."""
 
-    def __init__(self, vary: dict[str, list[Any]], units: Units) -> None:
-        self.units = units
+    def __init__(
+        self, vary: dict[str, list[Any]], units: Units, settings: SettingWords, model: ModelCopy
+    ) -> None:
+        self.units, self.settings, self.model = units, settings, model
 
         def rank(name: str) -> tuple[bool, int]:
             """What makes the best curve: numbers, and the most of them."""
@@ -42,7 +47,7 @@ class Curves:
         slices: defaultdict[str, list[Point]] = defaultdict(list)
         for point in points:
             held = {k: v for k, v in point.settings.items() if k not in (self.along, self.across)}
-            slices[setting_text(held)].append(point)
+            slices[self.settings.phrase(held)].append(point)
         groups = by_subject(metrics, CHARTS_IN_A_VIEW)
         wanted = [(held, subject) for held in slices for subject in groups]
         yield (
@@ -52,20 +57,49 @@ class Curves:
         )
         views = []
         for setting, subject in wanted[:MOST_VIEWS]:
-            drawn = [self._chart(address, slices[setting]) for address in groups[subject]]
+            drawn = [
+                own for address in groups[subject] for own in self._charts(address, slices[setting])
+            ]
             views.append(View(", ".join(filter(None, [subject, setting])), drawn))
         yield Gallery("Show", views)
 
-    def _chart(self, address: Address, points: list[Point]) -> Chart:
+    def _charts(self, address: Address, points: list[Point]) -> Iterator[Chart]:
+        """A service level has that of the worst hour beside it, which its average would hide."""
+        title = self.units.titled(in_full(address, self.units.words), address)
+        is_level = address.metric == "service_level"
+        target = stated_target(self.model, address.subject) if is_level else None
+
+        def overall(point: Point) -> Estimate:
+            return self.units.scaled(point.estimates.get(address, Estimate(None)), address)
+
+        def hours(point: Point) -> Iterator[HourlyLevels]:
+            return (own for own in point.hours if is_level and own.subject == address.subject)
+
+        def worst(point: Point) -> Estimate:
+            return next((JudgedHours(own, None).worst[1] for own in hours(point)), Estimate(None))
+
+        is_share = address.unit == "share"
+        yield self._chart(title, points, overall, is_share, target)
+        if noun := next((own.interval for point in points for own in hours(point)), None):
+            yield self._chart(f"{title}, in the worst {noun}", points, worst, is_share, target)
+
+    def _chart(
+        self,
+        title: str,
+        points: list[Point],
+        figure: Callable[[Point], Estimate],
+        is_share: bool,
+        target: float | None,
+    ) -> Chart:
         curves: defaultdict[str, list[Point]] = defaultdict(list)
         for point in sorted(points, key=self._place):
             own = {self.across: point.settings[self.across]} if self.across else {}
-            curves[setting_text(own) or "Estimate"].append(point)
+            curves[self.settings.phrase(own) or "Estimate"].append(point)
         traces = []
         for index, (name, on_curve) in enumerate(curves.items()):
             shift = 0.0 if self.is_numeric else 0.12 * (index - (len(curves) - 1) / 2)
-            traces += self._curve(name, on_curve, address, index, shift)
-        known = [(self._place(point), _figure(point, address).exact) for point in points]
+            traces += self._curve(name, on_curve, figure, index, shift)
+        known = [(self._place(point), figure(point).exact) for point in points]
         if exact := [(place, value) for place, value in known if value is not None]:
             name = "Exact" if self.units.is_steady else "Exact, in the long run"
             places, truths = zip(*exact, strict=True)
@@ -73,13 +107,13 @@ class Curves:
                 charts.dots(name, places, truths, charts.INK, symbol="circle-open", size=12)
             )
         layout = {
-            "xaxis": axis(self.along) | self._ticks(),
-            "yaxis": axis(is_share=address.unit == "share", from_zero=True),
+            "xaxis": axis(self.settings.heading(self.along, self.values)) | self._ticks(),
+            "yaxis": axis(is_share=is_share, from_zero=True),
             "showlegend": len(curves) > 1 or bool(exact),
         }
-        return Chart(
-            self.units.heading(in_full(address, self.units.words), address.unit), traces, layout
-        )
+        if target is not None:
+            layout |= charts.rule(target, "target", upright=False)
+        return Chart(title, traces, layout)
 
     def _ticks(self) -> dict[str, Any]:
         if self.is_numeric:
@@ -92,20 +126,21 @@ class Curves:
         return float(value if self.is_numeric else self.values.index(value))
 
     def _curve(
-        self, name: str, points: list[Point], address: Address, index: int, shift: float
+        self,
+        name: str,
+        points: list[Point],
+        figure: Callable[[Point], Estimate],
+        index: int,
+        shift: float,
     ) -> list[Trace]:
         places = [self._place(point) + shift for point in points]
-        figures = [_figure(point, address) for point in points]
+        figures = [figure(point) for point in points]
         colour, size = charts.COLOURS[index], 7 if len(points) < 40 else 3
         marker = {"color": colour, "size": size, "symbol": charts.SYMBOLS[index]}
         if self.is_numeric and len(points) > 1:
             band, middle = charts.banded(name, places, figures, index)
             return [band, middle | {"mode": "lines+markers", "marker": marker}]
-        dots = charts.dots(name, places, [figure.value for figure in figures])
+        dots = charts.dots(name, places, [own.value for own in figures])
         names = [charts.label(value_text(point.settings[self.along])) for point in points]
         extras = {"marker": marker, "error_y": charts.whiskers(figures, colour), "hovertext": names}
         return [dots | extras | charts.intervals(figures) | {"hoverinfo": "text+y"}]
-
-
-def _figure(point: Point, address: Address) -> Estimate:
-    return point.estimates.get(address, Estimate(None))

@@ -11,8 +11,8 @@ from functools import cached_property
 from sojourn.errors import listing
 from sojourn.model.keys import SYSTEM
 from sojourn.notes import Note
-from sojourn.render.page import BriefBlock, Entry, Heading, Label, Section, Table
-from sojourn.render.phrases import counted, level, phrase, setting_text, value_text
+from sojourn.render.page import BriefBlock, Entry, Heading, Label, Section, Table, sections_of
+from sojourn.render.phrases import counted, level, phrase
 from sojourn.statistics.digits import MISSING
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
@@ -20,12 +20,16 @@ from sojourn.statistics.measuring.selection import leading
 from sojourn.statistics.pairing import verdict_between
 from sojourn.studies.common.bottleneck import busiest
 from sojourn.studies.common.page import FILE, StudyPage, as_words, varied
+from sojourn.studies.common.settings import SettingWords, typed
 from sojourn.studies.common.stored import as_written
-from sojourn.studies.common.variants import by_subject
+from sojourn.studies.common.variants import by_subject, has_rivals, without_repeats
+from sojourn.studies.run.hourly import worst_hours_table
 from sojourn.studies.sweep.curves import Curves
 from sojourn.studies.sweep.record import Point, Sweep
+from sojourn.studies.sweep.targets import TargetFindings
 
 METRICS_IN_A_BRIEF_TABLE, METRICS_IN_A_FULL_TABLE = 4, 7
+IN_THE_MODELS_UNIT = 10.0  # so many of any unit are told in that unit
 MOST_CELLS = 30_000  # in a browser
 MOST_OPEN_TABLES, MOST_OPEN_ROWS = 3, 30
 MOST_REMARKS, MOST_WARNINGS = 8, 4
@@ -41,10 +45,16 @@ class SweepPage(StudyPage[Sweep]):
         self.vary = as_written(record.vary)
         self.points = [replace(own, settings=as_written(own.settings)) for own in record.points]
         self.units = replace(self.units, is_steady=any(own.steady_state for own in self.points))
+        kept = set(record.metrics)
+        figures = (pair for own in self.points for pair in own.estimates.items() if pair[0] in kept)
+        self.units = self.units.suiting(figures)
+        self.settings = SettingWords(record.stored_model)
+        self.targets = TargetFindings(self.points, self.settings, record.stored_model)
 
     def brief(self) -> Iterator[BriefBlock]:
         yield self._heading()
         yield from self._tables(self.points, METRICS_IN_A_BRIEF_TABLE)
+        yield from self._hour_by_hour(self.points)
         yield from self._closing()
 
     def summary(self) -> Iterator[BriefBlock]:
@@ -72,11 +82,17 @@ class SweepPage(StudyPage[Sweep]):
         yield "\n".join(self.note_lines())
 
     def warnings(self) -> list[str]:
-        remarks = self._remarks("At", lambda own: [*_reasons(own), *_warnings(own)], MOST_WARNINGS)
-        return [*super().warnings(), *remarks]
+        def said_at(point: Point) -> list[str]:
+            return [*map(self.settings.reason, _reasons(point)), *_warnings(point)]
+
+        return [*super().warnings(), *self._remarks("With", said_at, MOST_WARNINGS, in_full=True)]
 
     def _remarks(
-        self, opening: str, said_at: Callable[[Point], Iterable[str]], most: int
+        self,
+        opening: str,
+        said_at: Callable[[Point], Iterable[str]],
+        most: int,
+        in_full: bool = False,
     ) -> Iterator[str]:
         """Each once, with the points that it was made at."""
         said: dict[str, list[Point]] = {}
@@ -86,6 +102,12 @@ class SweepPage(StudyPage[Sweep]):
         for remark, points in list(said.items())[:most]:
             is_general = len(points) == len(self.points) > 1
             where = "every point" if is_general else listing(map(_label, points), most=4)
+            if in_full:
+                where = (
+                    "every setting"
+                    if is_general
+                    else self.settings.several(own.settings for own in points)
+                )
             yield f"{opening} {where}: {remark}"
         if len(said) > most:
             yield f"There are {len(said) - most:,} more like these, which --json gives in full."
@@ -96,6 +118,20 @@ class SweepPage(StudyPage[Sweep]):
             shown = f"the first {len(points):,} of {len(self.points):,} points"
             yield f"These are {shown}. For all, run it with --csv."
         yield from self._tables(points, METRICS_IN_A_FULL_TABLE, with_bottleneck)
+        yield from self._hour_by_hour(points)
+
+    def _varied(self) -> list[Label]:
+        return [Label(name, self.settings.heading(name, own)) for name, own in self.vary.items()]
+
+    def _hour_by_hour(self, points: list[Point]) -> Iterator[Table]:
+        variants = [
+            ([typed(point.settings[name]) for name in self.vary], self.targets.hours_at(point))
+            for point in points
+            if point.hours
+        ]
+        if variants:
+            table = worst_hours_table(self._varied(), variants)
+            yield replace(table, folded=len(table.rows) > MOST_OPEN_ROWS)
 
     def _tables(
         self, points: list[Point], width: int, with_bottleneck: bool = False
@@ -107,12 +143,13 @@ class SweepPage(StudyPage[Sweep]):
             for first in range(0, len(addresses), width)
         ]
         for number, (subject, shown) in enumerate(groups or [("", [])]):
-            subjects = listing(dict.fromkeys(address.subject for address in shown), most=4)
+            names = ("the whole system" if own.subject == SYSTEM else own.subject for own in shown)
+            subjects = listing(dict.fromkeys(names), most=4)
             labels = (self.units.label(address, with_subject=not subject) for address in shown)
             is_minor = number >= MOST_OPEN_TABLES and subject != SYSTEM
             yield Table(
                 Label(subject, f"Figures for {subjects}" if shown else "Settings"),
-                [*self.vary, "Bottleneck", *labels, Label("", "Status")],
+                [*self._varied(), "Bottleneck", *labels, Label("", "Status")],
                 [self._row(point, shown, with_bottleneck and not number) for point in points],
                 left=len(self.vary) + 1,
                 folded=len(points) > MOST_OPEN_ROWS or is_minor,
@@ -120,13 +157,18 @@ class SweepPage(StudyPage[Sweep]):
 
     def _row(self, point: Point, shown: list[Address], with_bottleneck: bool) -> list[Entry]:
         return [
-            *(_typed(point.settings[name]) for name in self.vary),
+            *(typed(point.settings[name]) for name in self.vary),
             (self._bottleneck(point) if with_bottleneck else None) or "",
-            *(self.units.cell(point.estimates.get(own), own.unit) or MISSING for own in shown),
+            *(
+                self.units.cell(point.estimates.get(own), own.unit, address=own) or MISSING
+                for own in shown
+            ),
             "" if point.status == "ok" else point.status.replace("_", " "),
         ]
 
     def _bottleneck(self, point: Point) -> str | None:
+        if not has_rivals(self.record.stored_model):
+            return None
         overloads = [Note(str(point.reason), "overloaded", name) for name in point.overloaded]
         return busiest(self.record.stored_model, point.estimates, [*overloads, *point.notes])
 
@@ -144,9 +186,13 @@ class SweepPage(StudyPage[Sweep]):
     @cached_property
     def _lead(self) -> Address | None:
         """The metric that tells the answer: one that the settings clearly move, if there is one."""
-        metrics = self.record.metrics
-        moving = leading(list(filter(self._moves, metrics)))
-        return moving or leading(list(filter(self._known, metrics)))
+        known = sorted(filter(self._known, self.record.metrics), key=self._range, reverse=True)
+        return leading(list(filter(self._moves, known))) or leading(known)
+
+    def _range(self, address: Address) -> float:
+        """From its least to its most, in proportion to the figure."""
+        values = [float(own) for _, own in self._known(address)]
+        return (max(values) - min(values)) / (max(map(abs, values)) or 1.0)
 
     def answer(self) -> str:
         if (address := self._lead) is None:
@@ -155,8 +201,11 @@ class SweepPage(StudyPage[Sweep]):
         order = sorted(range(len(known)), key=lambda place: float(known[place][1]))
         ends = known[order[0]], known[order[-1]]
         units, what = self.units.sharing(own.value for _, own in ends), phrase(address, self.words)
+        if any(map(self.settings.is_time, self.vary)):
+            # The settings are in the model's unit, so long times stay in it too.
+            units = replace(units, typical=min(units.typical, IN_THE_MODELS_UNIT))
         least, most = (
-            f"{units.in_words(own, address.unit)} ({setting_text(point.settings)})"
+            f"{units.in_words(own, address.unit)} (with {self.settings.phrase(point.settings)})"
             for point, own in ends
         )
         if len(known) == 1:
@@ -171,6 +220,7 @@ class SweepPage(StudyPage[Sweep]):
         return f"{opening} goes from {span}."
 
     def findings(self) -> Iterator[str]:
+        yield from self.targets.findings(self._lead)
         tally = Counter(filter(None, map(self._bottleneck, self.points)))
         if len(tally) == 1:
             yield f"The bottleneck is {next(iter(tally))} throughout."
@@ -181,9 +231,12 @@ class SweepPage(StudyPage[Sweep]):
     def sections(self) -> list[Section]:
         record = self.record
         metrics = sorted(record.metrics, key=lambda address: address != self._lead)
-        curves = Curves(self.vary, self.units).blocks(self.points, metrics, record.confidence)
+        drawn = without_repeats(metrics, [point.estimates for point in self.points])
+        curves = Curves(self.vary, self.units, self.settings, record.stored_model).blocks(
+            self.points, drawn, record.confidence
+        )
         facts = [
-            ("Replications", f"{self._replications() or 'none'} at each point"),
+            ("Replications", f"{self._replications() or 'none'} for each setting"),
             ("Confidence", level(record.confidence)),
         ]
         command = ["sweep", FILE, *as_words({"vary": varied(self.vary)})]
@@ -191,7 +244,8 @@ class SweepPage(StudyPage[Sweep]):
             command += as_words({"metric": record.metrics})
         return [
             Section("Curves", list(curves)),
-            Section("Every point", list(self._tables_for_a_browser(with_bottleneck=True))),
+            Section("Every setting", list(self._tables_for_a_browser(with_bottleneck=True))),
+            *sections_of({"Method": self.method_notes()}),
             self.repeating(facts, command),
         ]
 
@@ -205,17 +259,8 @@ def _warnings(point: Point) -> list[str]:
     return [note for note in point.notes if note.is_warning]
 
 
-def _typed(value: object) -> str:
-    """As in a model file, where a group's keys need no quotes."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_typed(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_typed, value))}]"
-    return value_text(value)
-
-
 def _label(point: Point) -> str:
-    label = ", ".join(f"{name}={_typed(value)}" for name, value in point.settings.items())
+    label = ", ".join(f"{name}={typed(value)}" for name, value in point.settings.items())
     return label if len(point.settings) == 1 else f"({label})"
 
 

@@ -14,6 +14,7 @@ from sojourn.runner.execution.failures import ExecutionError
 from sojourn.runner.execution.folder import Folder, fingerprint
 from sojourn.statistics.measuring.selection import selected
 from sojourn.studies.common.stored import StoredAddress, as_data, from_data
+from sojourn.studies.run.hourly import hourly_levels
 from sojourn.studies.run.search import estimate
 from sojourn.studies.sweep.record import Point, Status
 
@@ -52,6 +53,7 @@ def run_point(plan: Plan, names: list[str], executor: Executor) -> PointOutcome:
     metrics = [column.address for column in selected(result.columns.values(), names)]
     point = Point(
         settings={},
+        hours=hourly_levels(result, metrics, executor),
         status="overloaded" if overloads else "ok",
         reason=" ".join(overloads) or None,
         overloaded=[note.subject for note in overloads if note.subject],

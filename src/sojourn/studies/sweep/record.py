@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sojourn.render.phrases import setting_text
 from sojourn.runner.method import SteadyState
 from sojourn.statistics.intervals import Estimate
 from sojourn.studies.common.record import Proposal
+from sojourn.studies.common.settings import SettingWords
 from sojourn.studies.common.stored import Count, Estimates, Keyed, Noted, Written, as_written
 from sojourn.studies.common.variants import VariantsRecord
+from sojourn.studies.run.hourly import HourlyLevels
 
 if TYPE_CHECKING:
     import pandas
@@ -37,6 +38,7 @@ class Point(Noted):
     steady_state: Keyed[SteadyState] | None = None
     variance_reduction: bool = False  # whether control variates adjusted any figure
     estimates: Estimates = field(default_factory=dict)
+    hours: list[HourlyLevels] = field(default_factory=list)  # if it has a time of day
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -59,7 +61,8 @@ class Sweep(VariantsRecord):
 
     def proposals(self) -> list[Proposal]:
         settings = (point.settings for point in self.points if point.estimates)
-        return [Proposal(setting_text(own), own) for own in settings]
+        words = SettingWords(self.stored_model)
+        return [Proposal(words.phrase(own), own) for own in settings]
 
     def _heading(self, name: str) -> str:
         """A parameter may be called `value` or `low`, and must not hide the column of that name."""

@@ -75,7 +75,7 @@ def time_in_words(time: float) -> str:
     return plain(time, 6) if time < 1000 else f"{time:.3f}".rstrip("0").rstrip(".")
 
 
-class Times:
+class TimeWords:
     """Moments on the model's clock if it has one, and otherwise in its unit, as lengths are."""
 
     def __init__(self, model: Network) -> None:
@@ -115,7 +115,7 @@ class Wording:
     """It must hear every happening in order, since some are worded by what came before."""
 
     def __init__(self, model: Network) -> None:
-        self.model, self.words, self.times = model, model.words, Times(model)
+        self.model, self.words, self.times = model, model.words, TimeWords(model)
         self.taking_turns = {
             name for name, own in model.stations.items() if calls(own.discipline, "round_robin")
         }
