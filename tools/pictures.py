@@ -87,7 +87,7 @@ def follow_tutorial(page: Page) -> None:
     find_staffing(page)
     print(page.locator("#answer-staff p").all_inner_texts()[:3])
     with page.expect_download():
-        page.get_by_role("link", name="Download workbook").last.click()
+        page.get_by_role("link", name="Download rota for Excel").last.click()
 
     press(page, "Apply to the model")
     press(page, "See the model")
