@@ -6,6 +6,7 @@ import pytest
 from formats.logs.call_logs import calls, clock, plain_log
 
 import sojourn
+from sojourn.statistics.measuring.address import Address
 
 DAY = pandas.Timedelta(days=1)
 
@@ -91,14 +92,14 @@ def test_cases_that_end_early_on_quiet_days_are_kept():
 
 @pytest.mark.parametrize("weeks", [0, 2])
 def test_nights_and_weekends_are_not_idle_time(weeks):
-    log = plain_log()
+    log, name = plain_log(), 'Desk: "A" #1' if weeks else "Service"
     moments = ["arrival", "start", "end"]
     later = (log.assign(**(log[moments] + 7 * week * DAY)) for week in range(weeks + 1))
-    fit = sojourn.fit(pandas.concat(later, ignore_index=True), simulate=False)
+    fit = sojourn.fit(pandas.concat(later, ignore_index=True).assign(station=name), simulate=False)
     result = sojourn.run(fit.model, seed=1, replications=40, jobs=1)
     work = (log.end - log.start).sum() / pandas.Timedelta(hours=1)
-    # Four agents for three days, from 8:00 until an hour after closing.
-    assert result["Service.utilization"].value == pytest.approx(work / (4 * 3 * 11), rel=0.05)
+    # Four agents for three days of ten hours, and a few minutes to finish.
+    assert result[Address(name, "utilization")].value == pytest.approx(work / 120, rel=0.03)
     assert bool(fit.period.week) == bool(weeks)
 
 

@@ -11,11 +11,9 @@ from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.stations.record import StationFit
 from sojourn.studies.fit.stations.structure.search import GIVEN
 
-WAITS_TO_EMPTY = 10  # mean waits, within which the queue at closing time has nearly always gone
-
 
 def duty_hours(station: StationFit, fit: Fit) -> list[float]:
-    """1 or 0 for each interval. Empty if the servers have a timetable, or must always be there.
+    """1 or 0 for each interval, as jobs come. Empty if the servers have a timetable, or must always be there.
 
     Where jobs go on from one station to another, some come long after the doors have closed.
     """
@@ -28,8 +26,4 @@ def duty_hours(station: StationFit, fit: Fit) -> list[float]:
     ):
         return []
     is_open = np.any([np.array(own.rates) > 0 for own in fit.sources.values()], axis=0)
-    after = max(math.ceil(WAITS_TO_EMPTY * (station.wait or 0.0) / period.every), 1)
-    shifts = range(min(after, len(is_open)) + 1)
-    on_duty = np.any([np.roll(is_open, shift) for shift in shifts], axis=0)
-    # A day that runs on past midnight has no next day in which to finish.
-    return [] if on_duty.all() or on_duty[-1] else on_duty.astype(float).tolist()
+    return [] if is_open.all() else is_open.astype(float).tolist()

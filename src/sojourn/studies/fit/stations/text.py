@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import math
 import re
 from collections.abc import Iterator, Sequence
 
+from sojourn.formats.logs.log import ONLY_STATION
 from sojourn.studies.fit.demand.record import BUSYNESS
+from sojourn.studies.fit.part import Sections
 from sojourn.studies.fit.process.record import RoutingFit
 from sojourn.studies.fit.process.text import onward_lines
 from sojourn.studies.fit.record import Fit
@@ -41,11 +44,25 @@ def hang_up_attribute(station: StationFit, fit: Fit) -> dict[str, str]:
 def parameter_lines(writer: ModelWriter, station: StationFit, fit: Fit) -> Iterator[str]:
     """The parameters that the station's rules read."""
     if hours := duty_hours(station, fit):
-        remark = "while jobs come, and for long enough afterwards to empty the queue"
-        yield from entry(1, own_name("on_duty", station.name, fit), _changes(writer, hours), remark)
+        name = own_name("is_open", station.name, fit)
+        yield from entry(1, name, _changes(writer, hours), "while jobs come")
     if station.hang_ups and hang_up_attribute(station, fit):
         name, value = own_name("hang_up_share", station.name, fit), station.hang_ups.shares
         yield from entry(1, name, _level(writer, value), "of arrivals, who leave before any wait")
+
+
+def duty_sections(station: StationFit, fit: Fit) -> Sections:
+    """What sends a fixed number of servers home, once they have emptied the queue after closing."""
+    if not duty_hours(station, fit):
+        return
+    is_open, on_duty = (own_name(word, station.name, fit) for word in ("is_open", "on_duty"))
+    yield "variables", entry(1, on_duty, "0", "1 from opening until nobody waits after closing")
+    is_done = f"{is_open} == 0 and {station.name}.waiting == 0"
+    if station.name != ONLY_STATION:
+        node = f"node({json.dumps(station.name, ensure_ascii=False)})"
+        is_done = key_for(f"{is_open} == 0 and {node}.waiting == 0")
+    for when, value in ((f"{is_open} > 0", 1), (is_done, 0)):
+        yield "controls", [f"  - when: {when}", f"    assign: {{{on_duty}: {value}}}"]
 
 
 def daily_draw(station: StationFit, fit: Fit) -> dict[str, str]:
