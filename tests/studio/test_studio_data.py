@@ -184,7 +184,7 @@ def test_a_grids_cells_are_not_counted_against_its_rows(site):
 
 def test_a_log_with_no_service_time_says_so_until_a_column_is_picked(site):
     text = rows("Arrival,Score", "2024-03-04 09:{m}:07,{n}.5")
-    assert "no station" in look(site, text)["lacks"]
+    assert "no station" in look(site, text, answers=[{"count": "none"}])["lacks"]
     assert not look(site, text, answers=[{"duration": "Score"}, {"unit": "Score=s"}])["lacks"]
 
 
@@ -229,3 +229,25 @@ def test_a_logs_model_gets_the_target_wait_that_staffing_needs(site):
     look(site, rows("Arrival,Start,End", "09:{m}:00,09:{m}:0{k},09:{m}:4{k}"))
     job = fitted(site, kind="log", boxes={"target_wait": "2"}, units={"target_wait": "min"})
     assert from_text(job.answer["text"]).stations["Service"].target_wait == "2 min"
+    assert job.record["model"]["stations"]["Service"]["target_wait"] == "2 min"
+
+
+def test_a_log_shows_its_dates_and_keeps_to_its_opening_hours(site):
+    moments = "2025-03-03 06:59", "2025-03-04 07:00", "2025-03-05 17:59", "2025-03-06 18:00"
+    text = "Arrival,Duration (s)\n" + "".join(f"{moment}:07,40\n" for moment in moments)
+    assert look(site, text)["dates"] == "They run from Mon 3 Mar 2025 to Thu 6 Mar 2025."
+    by_day = look(site, text, boxes={"hours": "07:00-18:00"})
+    assert (by_day["used"], by_day["dates"][14:]) == (2, "Tue 4 Mar 2025 to Wed 5 Mar 2025.")
+    assert look(site, text, boxes={"hours": "18:00-07:00"})["used"] == 2
+    assert look(site, REPORT)["dates"] == "They run from Mon 3 Mar 2025 to Tue 4 Mar 2025."
+
+
+def test_a_service_time_is_made_from_a_column_without_a_formula(site):
+    text = rows("Arrival,Items in order", "2024-03-04 09:{m}:0{k},{k}")
+    fields = {own["label"]: own["name"] for own in look(site, text)["fields"]}
+    each = fields["Plus, for each of 'Items in order'"]
+    boxes = {"service": "30", each: "0.5", "servers": "2"}
+    job = fitted(site, kind="log", boxes=boxes, units={each: "min"})
+    items = [float(line.split(",")[1]) for line in text.splitlines()[1:]]
+    mean = job.record["stations"]["Service"]["service"]["mean"]
+    assert mean == pytest.approx(30 + 30 * sum(items) / len(items))

@@ -113,7 +113,7 @@ def test_rows_become_the_options_that_a_command_takes(tmp_path):
         "require": [LEVEL, {"figure": "Front desk.wait", "sign": "<=", "value": "20 s"}],
         "cost": [{"value": "18.5"}],
         "shrinkage": [{"value": "30"}],
-        "shifts": [shift, {"length": "90 min"}],
+        "shifts": [shift, {"length": "1:30"}],
         "seed": [{"value": " "}],
         "out": [{"value": "elsewhere"}],
     }
@@ -171,7 +171,39 @@ def test_a_staffing_is_adopted_with_the_comments_kept(site):
     job = finished(site, "staff", every=[{"value": "60"}], require=[LEVEL])
     (proposal,) = site.ask("jobs/answer", id=job.id)["proposals"]
     text = site.ask("edit", text=DESK, edit={"do": "adopt", "changes": proposal["changes"]})["text"]
-    assert text == DESK.replace("servers: clerks", f"servers: {job.record['timetable']}")
+    staffed = DESK.replace("servers: clerks", f"servers: {job.record['timetable']}")
+    assert text == staffed.replace("30 s\n", "30 s\n    target_service_level: 0.8\n")
+
+
+def test_a_staffing_brings_what_it_assumed_and_leaves_the_scenarios_runnable(site):
+    text = DESK + "scenarios:\n  two: {clerks: 2}\n  both: {clerks: 2, Door.until: 60}\n"
+    slower = {"name": "Front desk.service.mean", "value": "6"}
+    job = finished(site, "staff", text, every=[{"value": "60"}], require=[LEVEL], set=[slower])
+    (proposal,) = site.ask("jobs/answer", id=job.id)["proposals"]
+    assert proposal["label"].endswith("with Front desk.service.mean = 6")
+    answer = site.ask("edit", text=text, edit={"do": "adopt", "changes": proposal["changes"]})
+    applied = model(answer["text"])
+    promised = job.record["whole_day"]["Front desk.service_level"]
+    found = sojourn.run(applied, replications=300, seed=2, jobs=1)["Front desk.service_level"]
+    assert found.low < promised["high"] and promised["low"] < found.high
+    assert "mean=6" in answer["text"] and "two had nothing left" in " ".join(answer["remarks"])
+    assert list(sojourn.compare(applied, jobs=1).differences) == ["both"]
+
+
+def test_a_new_layout_is_compared_with_the_model_as_it_was_saved(site):
+    text = "sources: {In: {times: [0], to: A}}\nstations: {A: {service: 2}}\n"
+    longer = text.replace("2}}", "2, to: B}, B: {service: 3}}")
+    (site.folder / "model.yaml").write_text(text)
+    job = finished(site, "compare", longer, models=[{"value": "model.yaml"}])
+    saved, now = job.record["scenarios"]
+    assert saved["name"] == "model.yaml, as saved"
+    assert now["differences"]["system.response"]["value"] == 3
+
+
+def test_a_model_with_no_limit_on_its_servers_yet_can_be_staffed_for_its_waits(tmp_path):
+    form = form_of(tmp_path, "staff", DESK.replace("servers: clerks", "servers: inf"))
+    offered = {item["value"] for item in form.lists["interval_figures"]}
+    assert {"Front desk.wait", "Front desk.utilization"} <= offered
 
 
 def test_a_job_reads_nothing_from_outside_the_folder(site):

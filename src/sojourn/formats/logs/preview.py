@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import datetime
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from sojourn.errors import InputError
 from sojourn.formats.interval_reports.choices import ReportChoices
@@ -12,6 +15,8 @@ from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.left_out import ColumnUse, LeftOut
 from sojourn.formats.logs.log import read_rows, rows_and_roles
 from sojourn.formats.logs.opening import open_table
+from sojourn.io.tables.dates import EPOCH
+from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.questions import AmbiguityError, OpenQuestion
 from sojourn.io.tables.table import DataColumn
 from sojourn.notes import Note
@@ -25,11 +30,18 @@ class LogPreview:
     first_rows: list[list[str]] = field(default_factory=list)
     rows: int = 0
     is_interval_report: bool = False
+    has_only_arrivals: bool = False  # so that its model would have no station
+    dates: tuple[datetime.date, datetime.date] | None = None  # the first and last that are used
     columns: list[ColumnUse] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     questions: list[OpenQuestion] = field(default_factory=list)
     problem: str | None = None  # a refusal that no choice of options is sure to cure
+
+
+def _span(days: Floats) -> tuple[datetime.date, datetime.date]:
+    first, last = (EPOCH + datetime.timedelta(int(own)) for own in (np.min(days), np.max(days)))
+    return first, last
 
 
 def preview(
@@ -49,9 +61,14 @@ def preview(
             found.columns = report_columns(table, choices, asked)  # even if the rest is refused
             report = read_report(table, choices, asked, found.notes)
             found.columns, found.left_out = report.uses, report.left_out
+            found.dates = _span(report.days) if report.calendar == "dates" else None
         else:
+            choices = replace(choices, opening=asked.opening())
             visit_rows, roles, count = rows_and_roles(table, choices, found.notes)
-            found.left_out = read_rows(visit_rows, roles, count, found.notes).left_out
+            log = read_rows(visit_rows, roles, count, found.notes)
+            found.left_out, found.has_only_arrivals = log.left_out, not log.stations
+            if log.first_day is not None and log.day is not None:
+                found.dates = _span(log.first_day + log.visits.entered // log.day)
     except InputError as refusal:
         refusals = roles.questions if roles and refusal in roles.questions else [refusal]
     found.columns = roles.uses() if roles else found.columns

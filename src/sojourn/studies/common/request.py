@@ -36,6 +36,8 @@ Control = Literal[
     "table",  # a file beside the model
     "weekday",
     "scenario",
+    "models",  # other files in the folder
+    "changes",
 ]
 
 
@@ -59,6 +61,7 @@ class FormWords:
     title: str
     question: str
     action: str  # on its button
+    gives: str  # what the answer will be, said while there is none
 
 
 @dataclass(frozen=True)

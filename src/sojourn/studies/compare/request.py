@@ -13,7 +13,17 @@ from sojourn.studies.common.request import (
 )
 
 MODELS = Option(
-    "models", "model", "MODEL...", "Several model files, or one that has scenarios.", repeats=True
+    "models",
+    "model",
+    "MODEL...",
+    "Several model files, or one that has scenarios.",
+    repeats=True,
+    prompt=Prompt(
+        "Or another layout",
+        "models",
+        "To weigh a station more or fewer, compare this model with a saved one. Scenarios are then "
+        "left out.",
+    ),
 )
 BASELINE = Option(
     "baseline",
@@ -27,5 +37,11 @@ COMPARE = Request(
     "Show how scenarios differ from a baseline, and whether that could be luck.",
     (MODELS, BASELINE, METRICS, SET, *RUN_SETTINGS, *EXECUTION),
     table=COMPARISON,
-    form=FormWords("Compare", "Which change really helps?", "Compare"),
+    form=FormWords(
+        "Compare",
+        "Which change really helps?",
+        "Compare",
+        "Each scenario, or other model, is run with the same random numbers. You get how far each "
+        "main figure moves, and whether that is real or could be luck.",
+    ),
 )

@@ -35,9 +35,9 @@ MINIMIZE = Option(
     "Such as '25*nurses + 60*doctors'.",
     ("--minimize", "--minimise"),
     prompt=Prompt(
-        "Make as small as possible",
+        "The cost to keep low",
         "terms",
-        "Give each a weight, such as its cost.",
+        "Where things differ in price, give each a row of its own.",
         is_opened=True,
     ),
 )
@@ -47,7 +47,12 @@ MAXIMIZE = Option(
     "EXPR",
     "Such as system.throughput.",
     ("--maximize", "--maximise"),
-    prompt=Prompt("Or as large as possible", "terms"),
+    prompt=Prompt(
+        "A figure to make high instead",
+        "terms",
+        "Such as throughput. It takes the place of the cost.",
+        is_rare=True,
+    ),
 )
 EXHAUSTIVE = Option(
     "exhaustive",
@@ -87,6 +92,10 @@ OPTIMIZE = Request(
     ),
     table=SETTINGS,
     form=FormWords(
-        "Optimise", "What is the cheapest setting that will do?", "Find the best setting"
+        "Optimise",
+        "What is the cheapest setting that will do?",
+        "Find the best setting",
+        "Settings in the range are tried until the cheapest that meets every requirement is found. "
+        "You get that setting, its figures, and the others that came close.",
     ),
 )

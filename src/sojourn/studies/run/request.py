@@ -33,5 +33,10 @@ RUN = Request(
     (MODEL, SET, *RUN_SETTINGS, _EVERY, _PERCENTILES, *EXECUTION),
     views=(_OCCUPANCY, EVERYTHING),
     table=FIGURES,
-    form=FormWords("Results", "How does this model perform?", "Run"),
+    form=FormWords(
+        "Results",
+        "How does this model perform?",
+        "Run",
+        "You get every figure by station, class and time of day, with charts.",
+    ),
 )

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, computed_field, model_validator
 
+from sojourn.errors import KeyPath
 from sojourn.model.clock import WEEKDAYS
 from sojourn.model.settings import Weekday
 from sojourn.statistics.measuring.address import Address
@@ -182,7 +184,17 @@ class Staffing(Decision):
         changes: dict[Any, Any] = {own.path: team.timetable for own, team in pairs}
         if first_day := self.model.run.first_day:
             changes["run", "first_day"] = first_day
+        changes |= dict(self._targets())
         return [Proposal("this staffing", changes)]
+
+    def _targets(self) -> Iterator[tuple[KeyPath, float]]:
+        """A station that states no service level gets this one, so that results are held to it."""
+        needs = {need.address: need for need in self.requirements}
+        for name, station in self.model.stations.items():
+            need = needs.get(Address(name, "service_level"))
+            is_open = station.target_wait is not None and station.target_service_level is None
+            if is_open and need and need.target and need.target < 1:
+                yield ("stations", name, "target_service_level"), need.target
 
     def rows(self) -> list[dict[str, Any]]:
         """What `--csv` writes: one row for each interval."""

@@ -79,7 +79,7 @@ STAFF = Request(
             help="The same, but for the whole day.",
             prompt=Prompt("Over the whole day", "requirements"),
         ),
-        _by_team("cost", "X", "Of one person for an hour.", "Cost", is_opened=True),
+        _by_team("cost", "X", "Of one person for an hour.", "Cost", unit="an hour", is_opened=True),
         _by_team(
             "shrinkage",
             "SHARE",
@@ -99,8 +99,8 @@ STAFF = Request(
             prompt=Prompt(
                 "Shifts",
                 "shifts",
-                "With none, each interval may have its own number. Write starts as 08:00, "
-                "and days as Mon-Fri.",
+                "With none, each interval may have its own number. Write a start as 08:00, "
+                "and days as Mon to Fri.",
             ),
         ),
         Option(
@@ -143,7 +143,15 @@ STAFF = Request(
             "max_servers", "N", "The most at work in any interval.", "Most at work", is_rare=True
         ),
         *READING_A_REPORT,
-        SET,
+        replace(
+            SET,
+            prompt=Prompt(
+                "Plan as if",
+                "changes",
+                "Such as more demand. Applying the answer makes these changes too.",
+                is_rare=True,
+            ),
+        ),
         SEED,
         replace(REPLICATIONS, help="Behind the final decisions. Default: as many as they need."),
         UNTIL,
@@ -153,5 +161,11 @@ STAFF = Request(
         *EXECUTION,
     ),
     table=TIMETABLE,
-    form=FormWords("Staff", "How many people are needed, and when?", "Find the staffing"),
+    form=FormWords(
+        "Staff",
+        "How many people are needed, and when?",
+        "Find the staffing",
+        "You get the number of people for each interval that meets your requirements at the least "
+        "cost. With shifts, you also get how many to roster on each.",
+    ),
 )

@@ -26,5 +26,11 @@ SWEEP = Request(
     "Run a model at every combination of some values.",
     (MODEL, VARY, METRICS, SET, *RUN_SETTINGS, *EXECUTION),
     table=output_kinds.SWEEP,
-    form=FormWords("Sweep", "What happens as a number changes?", "Run the sweep"),
+    form=FormWords(
+        "Sweep",
+        "What happens as a number changes?",
+        "Run the sweep",
+        "The model is run at each value in the range. You get a chart and a table of the main "
+        "figures against it, so you can see where more stops helping.",
+    ),
 )

@@ -12,7 +12,14 @@ from pydantic import BaseModel, Field
 from sojourn.errors import InputError, under
 from sojourn.formats.interval_reports.choices import ReportChoices
 from sojourn.formats.logs.choices import NO_COLUMN, Choices
-from sojourn.studio.data.fields import FIELDS, DataField
+from sojourn.studio.data.fields import (
+    FIELDS,
+    PER_COLUMN,
+    DataField,
+    header_of,
+    per_column,
+    service_rule,
+)
 from sojourn.studio.data.wording import LOG_ROLES, PlainReading
 
 _ONLY_FOR = {
@@ -105,12 +112,14 @@ class DataAsking(BaseModel):
             found["days"] = self.days.words()
         except InputError as error:
             wrong["days"] = error.cause
-        for field in fields_for(kind):
+        of_columns = [name for name in self.boxes if name.startswith(PER_COLUMN)]
+        for field in (*fields_for(kind), *map(per_column, map(header_of, of_columns))):
             try:
                 found |= self._box(field)
             except InputError as error:
                 wrong[field.name] = error.cause
-        return found, wrong
+        times = {name: found.pop(name) for name in ("service", *of_columns) if name in found}
+        return found | ({"service": service_rule(times)} if times else {}), wrong
 
     def _box(self, field: DataField) -> dict[str, Any]:
         if not (text := self.boxes.get(field.name, "").strip()):

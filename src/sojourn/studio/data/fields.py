@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from urllib.parse import quote, unquote
 
 from sojourn.errors import InputError, shorten
 
+PER_COLUMN = "per-"  # starts the name of a box for the time that each unit of a column adds
 TIME_UNITS = {"s": "seconds", "min": "minutes", "h": "hours"}
 ENCODINGS = {
     "cp1250": "Central European",
@@ -46,7 +50,7 @@ class DataField:
         if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]*)?|\.[0-9]+", text):
             cure = "Type one such as 4 or 4.5" + ", and pick its unit" * bool(self.unit)
             raise InputError(f"'{shorten(text)}' is not a plain number. {cure}.")
-        if self.unit and not float(text) and self.name != "target_wait":
+        if self.unit and not float(text) and self.name not in ("target_wait", "service"):
             raise InputError("it must be more than 0.")
         return f"{text.removesuffix('.')} {unit or self.unit}".strip()
 
@@ -86,7 +90,22 @@ FIELDS = (
         "report",
         is_number=True,
     ),
-    DataField("hours", "Opening hours", "Such as 08:00-18:00.", "all in the report", "report"),
+    DataField(
+        "hours",
+        "Opening hours",
+        "Such as 08:00-18:00. What came at other times is left out.",
+        "all in the file",
+        is_rare=False,
+    ),
+    DataField(
+        "service",
+        "Service time",
+        "The same for every row.",
+        "not in the log",
+        "log",
+        unit="s",
+        is_rare=False,
+    ),
     DataField("servers", "Servers", "The same number all day.", "from the data", is_number=True),
     DataField("every", "Interval", "For rates and staff.", "from the data", "log", unit="min"),
     DataField(
@@ -102,3 +121,23 @@ FIELDS = (
         "encoding", "Alphabet", "If letters look wrong.", "as found", choices=(*ENCODINGS.items(),)
     ),
 )
+
+
+def per_column(header: str) -> DataField:
+    """The box for what a column of numbers, such as the items in an order, adds to a service."""
+    label = f"Plus, for each of '{shorten(header)}'"
+    name = PER_COLUMN + quote(header, safe="", errors="replace")
+    return DataField(name, label, "", "nothing", "log", unit="s", is_rare=False)
+
+
+def header_of(name: str) -> str:
+    """That of a box from `per_column`."""
+    return unquote(name.removeprefix(PER_COLUMN))
+
+
+def service_rule(times: Mapping[str, str]) -> str:
+    """The option `service`, from the time in each of its boxes."""
+    return " + ".join(
+        time if name == "service" else f"{time} * {json.dumps(header_of(name), ensure_ascii=False)}"
+        for name, time in times.items()
+    )

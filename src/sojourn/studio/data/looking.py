@@ -12,12 +12,17 @@ from sojourn.formats.logs.left_out import ColumnUse
 from sojourn.formats.logs.preview import LogPreview, preview
 from sojourn.studio.data import wording
 from sojourn.studio.data.asking import DataAsking, fields_for, fit_choices
-from sojourn.studio.data.fields import TIME_UNITS
+from sojourn.studio.data.fields import TIME_UNITS, per_column
 from sojourn.studio.data.files import version_of
 
 FIRST_ROWS = 6
 MIDNIGHT = " 00:00:00"
 USUAL_TARGET_WAIT = "20"  # seconds
+ONLY_ARRIVALS = (
+    "No column is taken for the service time or the end of service. If one holds either, pick that "
+    "in the list above it. If none does, give a service time below, or the model will have no "
+    "station."
+)
 
 
 def look(path: Path, asking: DataAsking) -> dict[str, Any]:
@@ -51,7 +56,8 @@ def look(path: Path, asking: DataAsking) -> dict[str, Any]:
         "kind": kind,
         "rows": found.rows,
         **_columns(found),
-        "lacks": _lacks(found),
+        "lacks": ONLY_ARRIVALS if found.has_only_arrivals else None,
+        "dates": _dates(found),
         "left_out": list(map(asdict, found.left_out)),
         "notes": list(map(named, found.notes)),
         "questions": questions,
@@ -89,15 +95,11 @@ def _columns(found: LogPreview) -> dict[str, Any]:
     return {"columns": columns, "derived": derived, "used": used}
 
 
-def _lacks(found: LogPreview) -> str | None:
-    """The fit would say so too, but here is where it can be put right."""
-    roles = {own.role for own in found.columns}
-    if found.is_interval_report or roles & {"duration", "end", "stay", "departure"}:
+def _dates(found: LogPreview) -> str | None:
+    if found.dates is None:
         return None
-    return (
-        "No column is taken for the service time or the end of service, so the model will have "
-        "arrivals and no station. If one holds either, pick that in the list above it."
-    )
+    first, last = (f"{own:%a} {own.day} {own:%b %Y}" for own in found.dates)
+    return f"They are all from {first}." if first == last else f"They run from {first} to {last}."
 
 
 def _fields(found: LogPreview, kind: str) -> Iterator[dict[str, Any]]:
@@ -111,6 +113,16 @@ def _fields(found: LogPreview, kind: str) -> Iterator[dict[str, Any]]:
             own["target_wait"] = {"blank": f"{stated:g} s, from the report"}
         if headers and not headers.keys() & {"handle", "talk"}:
             own["handle_time"] = {"blank": "not in the report", "is_needed": True}
-        if not headers.keys() & {"abandoned", "abandon_fraction", "answered"}:
+        if "wait" not in headers or not headers.keys() & {
+            "abandoned",
+            "abandon_fraction",
+            "answered",
+        }:
             own["patience"] = {"blank": "nobody hangs up"}
-    return (asdict(field) | own.get(field.name, {}) for field in fields_for(kind))
+    fields = [field for field in fields_for(kind) if field.name != "service"]
+    if found.has_only_arrivals:
+        own["servers"] = {"is_rare": False, "blank": "one for every job"}
+        sizes = [per_column(use.header) for use in found.columns if use.role == "attribute"]
+        service = [field for field in fields_for(kind) if field.name == "service"]
+        fields = [*service, *sizes, *fields]
+    return (asdict(field) | own.get(field.name, {}) for field in fields)

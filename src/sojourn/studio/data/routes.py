@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from flask import Blueprint, request
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
 
-from sojourn.errors import InputError
 from sojourn.runner.execution.executor import Progress
 from sojourn.studies.common.record import Record
 from sojourn.studio.data import files
 from sojourn.studio.data.asking import DataAsking, fit_choices
-from sojourn.studio.edits import Edit, edited
 from sojourn.studio.jobs.running import LongJobs
 from sojourn.studio.workspace import Workspace
 
@@ -31,27 +29,16 @@ class _Fitting(DataAsking):
 
 
 def _fitted(
-    root: Path, file: Path, kind: str, keywords: dict[str, Any], progress: Progress
+    root: Path, file: Path, keywords: dict[str, Any], progress: Progress
 ) -> tuple[Record, dict[str, Any]]:
     """In the job's own process, which moves to the folder so that a report shows no full path."""
     from sojourn.studies.fit.fitting import fit_log  # which loads SciPy
 
     os.chdir(root)
-    # For a log it is no option of the fit, but staffing needs it just the same.
-    target_wait = keywords.pop("target_wait", None) if kind == "log" else None
     choices, asked = fit_choices(keywords)
     fit = fit_log(file, choices, {"seed": 1, "replications": None, "jobs": None}, progress, asked)
-    text = fit.text
-    if target_wait and fit.model.stations:
-        if not fit.time_unit:
-            raise InputError("this log's times have no unit, so leave it empty.", ("target_wait",))
-        changes = [
-            {"do": "set", "path": ["stations", name, "target_wait"], "value": target_wait}
-            for name in fit.model.stations
-        ]
-        text = edited(text, TypeAdapter(Edit).validate_python({"do": "several", "edits": changes}))
     return fit, {
-        "text": text,
+        "text": fit.text,
         "outcome": fit.verdict.outcome,
         "has_stations": bool(fit.model.stations),
     }
@@ -98,7 +85,7 @@ def data_routes(workspace: Workspace, jobs: LongJobs) -> Blueprint:
         asking = _Fitting.model_validate(request.json)
         path, root = workspace.locate(asking.name, files.DATA_SUFFIXES), workspace.root
         keywords = asking.sound_keywords(asking.kind)
-        work = partial(_fitted, root, path.relative_to(root), asking.kind, keywords)
+        work = partial(_fitted, root, path.relative_to(root), keywords)
         about = {"name": asking.name, "asked": asking.asked, "version": files.version_of(path)}
         return jobs.start("fit", work, about)
 

@@ -12,13 +12,16 @@ from sojourn.formats.yaml.editor import Document, at
 from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.model import keys
 from sojourn.model.changes import changed
+from sojourn.model.idle_changes import parameters_in_use
 from sojourn.model.network import Network
 from sojourn.studio.editing.change import Change
+from sojourn.studio.editing.scenarios import drop
 from sojourn.studio.studies.choices import address_of
+from sojourn.studio.studies.controls import typed_value
 
 NOT_A_SCENARIO = (
     "a scenario can change a model's values, but can't add, remove or rename its parts. "
-    "To weigh this change, pin the earlier model as a baseline."
+    "To weigh this change, press Cancel, and add the saved model under “Or another layout”."
 )
 
 
@@ -37,6 +40,16 @@ class Adopt(Change):
         before = from_text(document.text())
         after = changed(before, dict(self.changes), must_matter=False)
         document.follow(_data(before), _data(after))
+        for name in sorted(parameters_in_use(before) - parameters_in_use(after)):
+            document.remarks.append(f"Nothing uses the parameter {name} now.")
+            for scenario, own in after.scenarios.items():
+                # A scenario that sets it would be refused, and with it the whole comparison.
+                for address in (own or {}).keys() & {name, f"parameters.{name}"}:
+                    drop(document, ("scenarios", scenario, address))
+        for scenario, own in after.scenarios.items():
+            if own and not at(document.data, ("scenarios", scenario)):
+                document.remove(("scenarios", scenario))
+                document.remarks.append(f"The scenario {scenario} had nothing left, and has gone.")
 
 
 def _require_unused(document: Document, name: str) -> None:
@@ -61,8 +74,7 @@ class PutScenario(Change):
             with under(address):
                 if address in changes or not text:
                     raise InputError("give it one value.")
-                is_yaml = text.startswith(("{", "[")) or text == "null"
-                changes[address] = parse_yaml(text)[0] if is_yaml else text
+                changes[address] = typed_value(text)
         changed(from_text(document.text()), changes, must_matter=False)
         if self.name != self.was:
             _require_unused(document, self.name)

@@ -4,24 +4,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from sojourn.errors import KeyPath, plain
+from sojourn.errors import InputError, KeyPath, plain
 from sojourn.formats.model_file import to_data
 from sojourn.io.units import unit_named
 from sojourn.model.changes import arguments_of
 from sojourn.model.declarations import written_keys
 from sojourn.model.expressions.dimensions import ARGUMENTS, Measure
 from sojourn.model.network import Network, without_wording
-from sojourn.model.planning.validation import Plan
+from sojourn.model.planning.validation import Plan, validate
 from sojourn.render.phrases import in_full, title, value_text
 from sojourn.render.units import Units
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.selection import at, can_arise, shown_in
-from sojourn.studies.staff.timetables.resource import Resource
+from sojourn.studies.staff.timetables.hang_ups import hang_up_shares
+from sojourn.studies.staff.timetables.resource import Resource, with_ample
 
 # An item of a list: its `value` and `label`, any `group`, and what choosing it `fills` in its row.
 Item = dict[str, Any]
@@ -38,8 +40,11 @@ def address_of(path: KeyPath) -> str:
     return ".".join(str(part + 1 if isinstance(part, int) else part) for part in shown)
 
 
-def _range_around(text: str, is_count: bool) -> dict[str, str] | None:
-    """A first guess at values worth trying. None unless it is a number, perhaps with a unit."""
+def _range_around(text: str, is_count: bool, is_wide: bool) -> dict[str, str] | None:
+    """A first guess at values worth trying. None unless it is a number, perhaps with a unit.
+
+    A search needs a wide range, since it should find its answer inside it.
+    """
     found = _AMOUNT.fullmatch(text)
     if not found or (found[4] and not unit_named(found[4])):
         return None
@@ -47,7 +52,11 @@ def _range_around(text: str, is_count: bool) -> dict[str, str] | None:
     if found[4]:
         unit = f"/{found[4]}" if found[3] == "/" else f" {found[4]}"
     ends = now * Decimal("0.8"), now * Decimal("1.2"), now / 10
-    if is_count or not now:
+    if is_wide:
+        ends = now / 2, now * Decimal("1.5"), now / 20
+    if is_wide and is_count:
+        ends = min(now, Decimal(1)), 2 * now + 3, Decimal(max(int(now) // 100, 1))
+    elif is_count or not now:
         step = Decimal(max(int(now) // 10, 1))
         ends = max(now - 2 * step, min(now, Decimal(1))), now + 3 * step, step
     return {
@@ -130,17 +139,23 @@ def figure_items(plan: Plan, for_staff: bool) -> list[Item]:
     return items
 
 
-def model_choices(plan: Plan, for_staff: bool = False) -> dict[str, list[Item]]:
+def model_choices(plan: Plan, for_staff: bool, for_search: bool) -> dict[str, list[Item]]:
     """The lists, by the names that a form's parts give."""
-    network, figures = plan.network, figure_items(plan, for_staff)
+    network = plan.network
+    teams = Resource.all_named(network, []) if network.stations or network.pools else []
+    if for_staff:  # where servers are not yet limited, there will be waits once they are
+        with suppress(InputError):
+            plan = validate(with_ample(network, teams))
+    figures = figure_items(plan, for_staff)
     settings, numbers = [], []
     for path, label, text, is_count in _settings(network):
         group = "Parameters" if path[0] == "parameters" else str(path[0]).capitalize()
         item = {"value": address_of(path), "label": label, "group": group}
-        settings.append(item | {"fills": {"value": text}})
-        if around := _range_around(text, is_count):
+        is_in_the_way = for_staff and label in hang_up_shares(network)
+        fills = {"fills": {"value": "0"}, "rank": -1} if is_in_the_way else {}
+        settings.append(item | {"fills": {"value": text}} | fills)
+        if around := _range_around(text, is_count, for_search):
             numbers.append(item | {"fills": around, "rank": int(not is_count)})
-    teams = Resource.all_named(network, []) if network.stations or network.pools else []
     return {
         "settings": settings,
         "numbers": numbers,

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from sojourn.errors import InputError, shorten
+from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.studies.common.request import Control, Prompt
 
 Row = dict[str, str]
 
+PER_HOUR = "an hour"  # it stands beside a cost, which a study takes as a plain number
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)", re.ASCII)
 
 
@@ -45,11 +47,26 @@ def _each(rows: list[Row]) -> list[str]:
     return [row["value"] for row in rows]
 
 
+def _by_name(rows: list[Row]) -> dict[str, Row]:
+    found: dict[str, Row] = {}
+    for row in rows:
+        if found.setdefault(row["name"], row) is not row:
+            raise InputError(f"{shorten(row['name'])} is there twice. Remove one.")
+    return found
+
+
+def _changes(rows: list[Row]) -> dict[str, Any]:
+    return {name: typed_value(row["value"]) for name, row in _by_name(rows).items()}
+
+
+def typed_value(text: str) -> Any:
+    """A key's new value, typed as in a file."""
+    return parse_yaml(text)[0] if text.startswith(("{", "[")) or text == "null" else text
+
+
 def _ranges(rows: list[Row]) -> dict[str, str]:
     found = {}
-    for row in rows:
-        if row["name"] in found:
-            raise InputError(f"{shorten(row['name'])} is there twice. Remove one.")
+    for row in _by_name(rows).values():
         ends = [row[key] for key in ("from", "to", "step")]
         for end in (end for end in ends if ".." in end):
             raise InputError(f"'{shorten(end)}' must be one value.")
@@ -96,10 +113,16 @@ def _required(items: str) -> RowKind:
 CONTROLS: dict[Control, RowKind] = {
     "box": RowKind((RowPart("value", blank="Automatic", unit="*"),), _one),
     "switch": RowKind((RowPart("value", items="yes", blank="No"),), bool),
-    "table": _choice("tables", "None"),
-    "weekday": _choice("weekdays", "Monday"),
+    "table": _choice("tables", "No file"),
+    "weekday": _choice("weekdays", "The model's first day, or Monday"),
     "scenario": _choice("scenarios", "The model as it is"),
     "figures": RowKind((RowPart("value", items="figures"),), _each, "Add a figure"),
+    "models": RowKind((RowPart("value", items="models"),), _each, "Add a saved model"),
+    "changes": RowKind(
+        (RowPart("name", "What", "settings", is_wide=True), RowPart("value", "New value")),
+        _changes,
+        "Add a change",
+    ),
     "teams": RowKind((RowPart("value", items="teams"),), _each, "Add a team"),
     "ranges": RowKind(
         (
@@ -113,16 +136,19 @@ CONTROLS: dict[Control, RowKind] = {
     ),
     "terms": RowKind(
         (
-            RowPart("name", "What", "terms", "The total of all that may change", is_wide=True),
-            RowPart("weight", "Weight", blank="1"),
+            RowPart("name", "What", "terms", "All that may change, added up", is_wide=True),
+            RowPart("weight", "Price of each", blank="1"),
         ),
         _terms,
-        "Add to it",
+        "Add a row",
     ),
     "requirements": _required("figures"),
     "interval_requirements": _required("interval_figures"),
     "by_team": RowKind(
-        (RowPart("team", "Team", "teams", "All teams"), RowPart("value", blank="None", unit="*")),
+        (
+            RowPart("team", "Team", "teams", "All teams"),
+            RowPart("value", blank="Optional", unit="*"),
+        ),
         _by_team,
         "Add a team's own",
     ),
@@ -131,7 +157,7 @@ CONTROLS: dict[Control, RowKind] = {
             RowPart("length", "Length", unit="h"),
             RowPart("first", "Earliest start", blank="Any time"),
             RowPart("last", "Latest start", blank="Same"),
-            RowPart("break", "Break", blank="None", unit="min"),
+            RowPart("break", "Break", blank="No break", unit="min"),
             RowPart("days", "Days", blank="All"),
             RowPart("most", "Most people", blank="No limit"),
             RowPart("team", "Team", "teams", "All teams", is_wide=True),
@@ -148,7 +174,9 @@ def with_unit(text: str, unit: str) -> str:
         raise InputError(
             f"'{shorten(text)}' has a comma. Write decimals with a point, and 1000 for 1,000."
         )
-    if not unit or not _PLAIN.fullmatch(text):
+    if unit == "h" and (found := re.fullmatch(r"(\d{1,3}):([0-5]\d)", text, re.ASCII)):
+        return f"{60 * int(found[1]) + int(found[2])} min"
+    if unit in ("", PER_HOUR) or not _PLAIN.fullmatch(text):
         return text
     if unit == "%" and 0 < float(text) < 1:
         raise InputError(f"'{text}' may mean {100 * float(text):g}% or {text}%. Type it with a %.")

@@ -6,19 +6,26 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from sojourn.errors import InputError, plain, shorten, under
+from sojourn.errors import InputError, listing, plain, shorten, under
 from sojourn.model.clock import WEEKDAYS
 from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.model.planning.validation import validate
 from sojourn.studies.catalog import STUDIES
 from sojourn.studies.common.request import Control, Option, Prompt, Request
+from sojourn.studies.staff.timetables.hang_ups import hang_up_shares
+from sojourn.studio.data.files import version_of
 from sojourn.studio.studies.choices import Item, model_choices
 from sojourn.studio.studies.controls import CONTROLS, Row, RowPart, unit_of, with_unit
-from sojourn.studio.workspace import Draft, Workspace
+from sojourn.studio.workspace import YAML_SUFFIXES, Draft, Workspace
 
 ORDER = "run", "compare", "sweep", "optimize", "staff"  # from the simplest question
 TABLE_SUFFIXES = ".csv", ".tsv", ".xlsx", ".xls", ".ods"
 NO_TARGET_WAIT = "To require a service level, give the station a Target wait under Model."
+HANG_UPS = (
+    "Some hang up before any wait, however many are at work. To plan as if they stayed, add a "
+    "change that sets {} to 0."
+)
+AS_SAVED = ", as saved"
 FIXED_LISTS = {
     "signs": [{"value": ">=", "label": "at least"}, {"value": "<=", "label": "at most"}],
     "yes": [{"value": "yes", "label": "Yes"}],
@@ -51,17 +58,30 @@ class StudyForm:
         self.plan = plan = validate(workspace.network(draft))
         self.time_unit = plan.network.time_unit
         has_teams = _asks(request, "teams")
-        self.lists: dict[str, list[Item]] = FIXED_LISTS | model_choices(plan, has_teams)
+        self.lists: dict[str, list[Item]] = FIXED_LISTS | model_choices(
+            plan, has_teams, _asks(request, "terms")
+        )
         self.lists["tables"] = [
-            {"value": path.name, "label": path.name}
+            {"value": path.name, "label": path.name, "stamp": version_of(path)}
             for path in sorted(workspace.folder_of(draft.path).glob("[!.]*"))
             if has_teams and path.suffix.lower() in TABLE_SUFFIXES
         ]
+        self.lists["models"] = self._saved_models() if _asks(request, "models") else []
         self.lists["terms"] = [
             {"value": item["value"], "label": item["label"], "group": item["group"]}
             | {"if_varied": name == "numbers"}
             for name in ("numbers", "figures")
             for item in self.lists[name]
+        ]
+
+    def _saved_models(self) -> list[Item]:
+        """The model's own file comes first: the edits since it was saved may be the new layout."""
+        root, own = self.workspace.root, self.draft.path
+        names = sorted(self.workspace.listing(YAML_SUFFIXES)["files"], key=lambda name: name != own)
+        return [
+            {"value": name, "label": name + AS_SAVED * (name == own)}
+            | {"stamp": version_of(root / name)}
+            for name in names
         ]
 
     def described(self) -> dict[str, Any]:
@@ -90,7 +110,10 @@ class StudyForm:
             return replace(prompt, start=plain(every * scale, 12))
         if prompt.control == "weekday":
             last = max((own.starts[-1] for _, own in self.plan.parts.timetables()), default=0.0)
-            return replace(prompt, is_rare=last * length < TIME_UNITS["day"])
+            is_known = bool(self.plan.network.run.first_day)
+            return replace(prompt, is_rare=is_known or last * length < TIME_UNITS["day"])
+        if prompt.control == "changes" and (shares := hang_up_shares(self.plan.network)):
+            return replace(prompt, hint=HANG_UPS.format(listing(shares)), is_rare=False)
         has_level = any(item["value"].metric == "service_level" for item in self.lists["figures"])
         if prompt.control.endswith("requirements") and prompt.is_opened and not has_level:
             return replace(prompt, hint=NO_TARGET_WAIT)
@@ -124,6 +147,8 @@ class StudyForm:
                 if rows and prompt.control == "table":
                     name = str(Path(self.draft.path).parent / found[option.name])
                     found[option.name] = self.workspace.locate(name, TABLE_SUFFIXES)
+        if "maximize" in found:
+            found.pop("minimize", None)  # whose row is there from the start
         return found
 
     def _row(self, prompt: Prompt, given: Row) -> Row:

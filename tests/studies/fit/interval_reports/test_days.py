@@ -230,3 +230,21 @@ def test_a_saved_fit_shows_the_same():
     Path("fit.json").write_text(outcome.out)
     assert command("report", "fit.json", "-o", "b.html").status == 0
     assert Path("a.html").read_text() == Path("b.html").read_text()
+
+
+def test_one_week_whose_days_differ_is_planned_day_by_day():
+    report = history(5, weekdays=(1.4, 1.1, 1, 0.9, 0.6, 0, 0))
+    fit = sojourn.fit(report, kind="history")
+    calls = np.pad(fit.interval_report.queues[0].calls, (0, 40)).reshape(5, 48).sum(axis=1)
+    assert (
+        calls.round().tolist()
+        == report.groupby(report["Interval"].dt.day)["Offered"].sum().tolist()
+    )
+    assert fit.model.run.first_day == "Monday" and "export several" in str(fit)
+    assert sojourn.fit(history(5), kind="history").interval_report.first_day is None
+
+
+def test_the_reports_agents_answer_those_who_are_waiting_when_the_lines_close():
+    report = history(14, weekdays=(1, 1, 1, 1, 0.5, 0, 0)).assign(Agents=8)
+    result = sojourn.run(sojourn.fit(report, kind="history").model, replications=20, seed=1, jobs=1)
+    assert result["Agents.wait_max"].high < 120 and result["Agents.abandoned"].value == 0

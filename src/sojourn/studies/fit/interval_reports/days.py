@@ -180,7 +180,7 @@ def _from_samples(report: IntervalReport, name: str, notes: list[Note]) -> Expec
     unseen = np.setdiff1d(np.arange(7), weekdays) if report.calendar != "none" else np.empty(0)
     counts, watched = (np.pad(own, ((0, len(unseen)), (0, 0))) for own in (calls, 1.0 - gaps))
     counts, codes = np.nan_to_num(counts), np.append(weekdays, unseen).astype(np.intp)
-    pattern = _weekends_apart(fit_days(counts, watched, codes), counts, watched, codes)
+    pattern = _lone_days_apart(fit_days(counts, watched, codes), counts, watched, codes)
     counted = (pattern.open_rows[:, None] & (watched > 0))[: len(calls)]
     if gaps.any():
         first = moment_of(report, *np.argwhere(gaps)[0])
@@ -192,18 +192,27 @@ def _from_samples(report: IntervalReport, name: str, notes: list[Note]) -> Expec
     return ExpectedCalls(pattern.expected, counted, pattern)
 
 
-def _weekends_apart(found: DayPattern, counts: Floats, watched: Floats, codes: Codes) -> DayPattern:
-    """One quiet Saturday can't show that Saturdays are quiet, but that is far the likeliest."""
+def _lone_days_apart(
+    found: DayPattern, counts: Floats, watched: Floats, codes: Codes
+) -> DayPattern:
+    """One quiet Saturday can't show that Saturdays are quiet, but that is far the likeliest.
+
+    So it is with a busy Monday, if there is only one week. A plan for the average of its days
+    would fail on every such Monday.
+    """
     seen = np.bincount(codes[found.open_rows], minlength=7)
     week, shapes = (
         list(own or np.where(seen, 0, CLOSED).tolist()) for own in (found.week, found.shapes)
     )
-    lone = [day for day in WEEKEND if seen[day] == 1 and week.count(week[day]) > 1]
+    is_one_week = seen.max() == 1
+    suspects = range(7) if is_one_week else WEEKEND
+    lone = [day for day in suspects if seen[day] == 1 and week.count(week[day]) > 1]
     if found.busyness is None or not lone or seen.sum() < 3:
         return found
     for day in lone:
         week[day] = max(week) + 1
-    form = FittedPeriod(None, None, 0.0, [], 0.0, 0.0, week, shapes, found.busyness)
+    busyness = None if is_one_week else found.busyness
+    form = FittedPeriod(None, None, 0.0, [], 0.0, 0.0, week, shapes, busyness)
     apart = fit_days(counts, watched, codes, form)
     is_plain = apart.busyness is None or apart.busyness.sd < LEAST_BUSYNESS
     return replace(apart, busyness=None) if is_plain else apart
@@ -227,21 +236,25 @@ def days_in_words(report: IntervalReport, days: ModelDays) -> Iterator[str]:
         yield f"The model is a usual day, from {count:,} days{alike * (len(weekdays) > 1)}."
     else:
         yield "The model is the report's one day, with calls arriving at random."
-    if count == len(weekdays) > 1 and any(
-        own.pattern and own.pattern.busyness for own in days.demands.values()
-    ):
-        yield "With one of each weekday, a busy weekday can't be told from a day's chance."
+    if count == len(weekdays) > 1 and days.first_day is not None:
+        yield (
+            "Each weekday is as busy as it was that once. One week can't tell a busy weekday from "
+            "a day that was busy by chance, so export several if you can."
+        )
     for name, own in days.demands.items():
         assert own.pattern is not None
         sds = own.pattern.busyness.sd if own.pattern.busyness else 0.0, own.pattern.interval_sd
         ways = [
-            f"{way} by {sd:.0%}"
-            for way, sd in zip(("whole days", "intervals"), sds, strict=True)
+            f"{sd:.0%} from {way} to {way}"
+            for way, sd in zip(("day", "interval"), sds, strict=True)
             if sd
         ]
         if ways:
             of = f" at {name}" * bool(name)
-            yield f"Beyond chance, calls{of} vary between {listing(ways)} (sd), and the model's do."
+            yield (
+                f"Calls{of} vary by more than chance alone: by about {listing(ways)}. The model's "
+                "calls vary as much."
+            )
 
 
 def volume_error(demand: ExpectedCalls) -> float:

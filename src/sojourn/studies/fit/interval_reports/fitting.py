@@ -51,7 +51,7 @@ def is_report(table: DataTable, choices: Choices, asked: ReportChoices) -> bool:
         idle = choices.options().keys() - SHARED_OPTIONS - set(SHARED_COLUMNS)
         what, cure = "an interval report", f"If it is a log, give {choices.spell('kind', 'log')}."
     else:
-        idle = asked.options().keys() - {"kind"}
+        idle = asked.options().keys() - {"kind", "hours", "target-wait"}
         what = "a log of visits"
         cure = f"If it is an interval report, give {choices.spell('kind', 'history')}."
     if idle:

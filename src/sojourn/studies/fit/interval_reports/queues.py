@@ -62,8 +62,9 @@ class QueueFitter:
         self.assumed: list[str] = []
         if asked.handle_spread is None:
             self.assumed.append(
-                "Handle times are lognormal, with an sd equal to their mean, since a report shows "
-                f"only means. To change that, give {choices.spell('handle_spread', '0.7')}."
+                "A report shows only mean handle times. Single calls are taken to vary widely "
+                "about those (lognormal, with a standard deviation equal to the mean). "
+                f"To change that, give {choices.spell('handle_spread', '0.7')}."
             )
 
     def queues(self) -> Iterator[QueueFit]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from sojourn.model.clock import start_keys
 from sojourn.studies.fit.demand.record import FittedPeriod
@@ -14,7 +14,7 @@ from sojourn.studies.fit.times.rounding import number
 from sojourn.studies.fit.writer import WIDTH, comment, entry, key_for
 
 DAY = 1440  # minutes
-NIGHT = 120  # minutes with no calls, after which nobody is still on the line
+STAY = 30  # minutes
 REPLICATIONS = 200
 
 
@@ -23,9 +23,15 @@ def report_text(found: ReportFit, period: FittedPeriod, file: str) -> str:
     return "\n".join(_Lines(found, period).all(file)) + "\n"
 
 
-def has_nights(queue: QueueFit, every: float) -> bool:
-    """Whether the lines close, and then open again."""
-    return any(not calls and len([*run]) * every >= NIGHT for calls, run in groupby(queue.calls))
+def _staying_on(queue: QueueFit, every: float, repeats: bool) -> list[int]:
+    """The report's agents, who stay a while after each closing to answer those still waiting."""
+    agents, count = list(queue.agents), len(queue.agents)
+    for first in range(not repeats, count):
+        if queue.calls[first - 1] and not queue.calls[first]:
+            late = range(first, first + math.ceil(STAY / every))
+            for at in (at % count for at in late if repeats or at < count):
+                agents[at] = agents[at] or queue.agents[first - 1]
+    return [*agents[:-1], max(agents[-1], not repeats)]
 
 
 class _Lines:
@@ -144,7 +150,7 @@ class _Lines:
         elif len(set(queue.agents)) == 1:
             yield f"    servers: {queue.agents[0]}"
         else:
-            agents = [*queue.agents[:-1], max(queue.agents[-1], not self.found.repeats)]
+            agents = _staying_on(queue, self.period.every, self.found.repeats)
             yield from self._timetable(
                 2,
                 "servers",
@@ -156,8 +162,5 @@ class _Lines:
         yield f"    service: {service}"
         if queue.patience:
             yield f"    patience: exponential(mean={number(60 * queue.patience, 4)} s)"
-        elif has_nights(queue, self.period.every):
-            remark = "so that a caller who is left when the lines close doesn't wait all night"
-            yield from entry(2, "patience", "1 h", remark)
         if self.found.target_wait is not None:
             yield f"    target_wait: {number(60 * self.found.target_wait)} s"

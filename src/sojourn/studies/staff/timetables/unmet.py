@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from sojourn.errors import NoAnswerError, listing
-from sojourn.model.network import Network
 from sojourn.render.phrases import phrase
 from sojourn.render.units import Units
 from sojourn.statistics.measuring.address import Address
@@ -13,13 +12,7 @@ from sojourn.studies.staff.timetables.covering import ShiftCover
 from sojourn.studies.staff.timetables.day import Servers
 from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator
 from sojourn.studies.staff.timetables.goals import Goal
-
-HANG_UP_SHARE = "hang_up_share"  # a fitted model's parameter for those who leave before any wait
-
-
-def hang_up_shares(network: Network) -> list[str]:
-    """The parameters by which a fitted model loses jobs, however many servers it has."""
-    return [name for name in network.parameters if name.startswith(HANG_UP_SHARE)]
+from sojourn.studies.staff.timetables.hang_ups import hang_up_shares
 
 
 def require_met(

@@ -1,6 +1,7 @@
 // The second step's upper part: the open questions, and the first rows under their columns' roles.
 
 import { byId, classes, h } from "../dom.js";
+import { dropdown } from "../forms/dropdown.js";
 import { sentence } from "../words.js";
 import { answer, answerOf, isCurrent, readAgain, seen, sheet } from "./sheet.js";
 
@@ -9,9 +10,6 @@ const count = (rows) => `${rows.toLocaleString("en")} ${rows === 1 ? "row" : "ro
 // A message may begin with the file's name, whose case must stay.
 export const message = (text) =>
   (text.startsWith(sheet.name.split("/").at(-1)) ? text : sentence(text));
-
-export const options = (pairs, chosen) =>
-  pairs.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
 
 // A list shows what was just picked until the server has read the file that way.
 const picked = (key, found) => (isCurrent() ? found : answerOf(key)?.chosen ?? found);
@@ -46,22 +44,21 @@ export function drawQuestions() {
 
 function roleList({ header, role }, { kind, lists }) {
   const key = `role ${header}`;
-  const onchange = ({ target: { value } }) => {
+  const choose = (value) => {
     const named = kind === "log" ? { [value]: header } : { column: `${value}=${header}` };
     answer(key, value ? named : { ignore: header }, value);
   };
   const found = role && !(role in lists.roles) && [[role, lists.found_roles[role] ?? role]];
   const pairs = [["", "Not used"], ...found || [], ...Object.entries(lists.roles)];
-  return h("select", { "aria-label": `What ${header} holds`, onchange },
-    options(pairs, picked(key, role ?? "")));
+  return dropdown({ "aria-label": `What ${header} holds` }, pairs, picked(key, role ?? ""), choose);
 }
 
 function unitList({ header, unit }, { lists }) {
   const key = `unit ${header}`;
-  const onchange = ({ target: { value } }) => answer(key, { unit: `${header}=${value}` }, value);
+  const choose = (value) => answer(key, { unit: `${header}=${value}` }, value);
   const pairs = Object.entries(lists.units).map(([value, label]) => [value, `in ${label}`]);
-  return h("select", { class: "unit-list", "aria-label": `Unit of ${header}`, onchange },
-    options(pairs, picked(key, unit)));
+  const attributes = { class: "unit-list", "aria-label": `Unit of ${header}` };
+  return dropdown(attributes, pairs, picked(key, unit), choose);
 }
 
 export function drawTable(look) {
@@ -79,7 +76,8 @@ export function drawTable(look) {
     h("div", { class: "data-rows", role: "region", "aria-label": "First rows", tabindex: 0 },
       h("table", {},
         h("thead", {},
-          h("tr", { class: "roles" }, columns.map((own) => cell("td", own, lists(own)))),
+          h("tr", { class: "roles", "data-edits": true },
+            columns.map((own) => cell("td", own, lists(own)))),
           h("tr", {}, columns.map((own) => cell("th", own, own.header)))),
         h("tbody", {}, columns[0].cells.map(row)))),
     made && h("p", { class: "help" },
@@ -90,14 +88,13 @@ export function drawTable(look) {
 export function kindList({ kind, lists }) {
   const found = kind === "log" ? "A log of visits" : "A report or a forecast";
   const stated = sheet.answers.findLast((own) => own.options.kind);
-  const onchange = ({ target: { value } }) => {
+  const choose = (value) => {
     if (stated) answer(stated.key);
     if (value) answer("kind", { kind: value });
   };
   const pairs = [["", stated ? "Let Sojourn tell" : `${found} (as found)`]];
-  return h("label", { class: "data-kind" }, "Read as ",
-    h("select", { onchange },
-      options([...pairs, ...Object.entries(lists.kinds)], stated?.options.kind ?? "")));
+  return h("label", { class: "data-kind", "data-edits": true }, "Read as ",
+    dropdown({}, [...pairs, ...Object.entries(lists.kinds)], stated?.options.kind ?? "", choose));
 }
 
 export function drawAccount(look) {
@@ -115,7 +112,8 @@ export function drawAccount(look) {
   if (!rows || questions.length || problem) return null;
   return h("div", { id: "data-account", class: classes({ outdated: !isCurrent() }) },
     lacks && h("p", { class: "notice" }, lacks),
-    used !== null && h("b", {}, `${used.toLocaleString("en")} of ${count(rows)} will be used.`),
+    used !== null && h("b", {}, `${used.toLocaleString("en")} of ${count(rows)} will be used. `),
+    look.dates,
     h("ul", { class: "help" }, lines.map((line) => h("li", {}, line))));
 }
 

@@ -2,13 +2,15 @@
 
 import { byId, h } from "../dom.js";
 import { sentence } from "../words.js";
-import { options } from "./columns.js";
 import { answer, changing, sheet } from "./sheet.js";
 
 const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 const DATES = { type: "date", min: "1900-01-01", max: "2999-12-31" };
 
 export const textOf = ({ name, start }) => sheet.boxes[name] ?? start ?? "";
+
+const options = (pairs, chosen) =>
+  pairs.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
 
 const error = (cause) => cause && h("p", { class: "error", role: "alert" }, sentence(cause));
 const dateIn = (box) => (box.validity.valid && box.value) || null;

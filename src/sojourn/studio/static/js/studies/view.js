@@ -1,46 +1,17 @@
-// A tab for each study: its form, which the server makes from the model, and its answer.
+// A tab for each study: its form beside its answer.
 
-import { ask, Refusal } from "../api.js";
 import { classes, h } from "../dom.js";
-import { found, isRunning, jobs, startJob } from "../jobs/jobs.js";
-import { declared, draft, fingerprint, keysAt, notify, state } from "../store.js";
+import { found, isRunning, jobs } from "../jobs/jobs.js";
+import { declared, fingerprint, keysAt, notify, state } from "../store.js";
 import { addView, showView } from "../views.js";
 import { placeOf, sentence } from "../words.js";
 import { answersOf, changing } from "./answers.js";
-import { drawOutcome, isOfThisModel } from "./outcome.js";
-import { drawField, newRow } from "./rows.js";
+import {
+  fetchAgain, fetchForm, forms, isAnswering, isOfThisModel, isReady, rowsOf, start, tried,
+} from "./asking.js";
+import { drawOutcome } from "./outcome.js";
+import { drawField } from "./rows.js";
 import { drawScenarios, isWritingScenario } from "./scenarios.js";
-
-const forms = {}; // by study: { asked, opened, fields, lists, problem }
-const tried = {}; // by study: the model that it was last started on
-
-async function fetchForm(study) {
-  const asked = fingerprint();
-  if (forms[study]?.opened !== state.opened) forms[study] = { opened: state.opened };
-  const form = forms[study];
-  if (!asked || form.asked === asked) return;
-  form.asked = asked;
-  const answer = await ask("studies/form", { ...draft(), study }).catch((error) => {
-    if (!(error instanceof Refusal)) throw error;
-    return { problem: error.problem };
-  });
-  if (form.asked !== asked) return;
-  Object.assign(form, { problem: null }, answer);
-  notify();
-}
-
-function start(study) {
-  if (!fingerprint() || !forms[study].fields || isRunning(study)) return;
-  tried[study] = fingerprint();
-  const rows = forms[study].fields.map((field) => [field.name, rowsOf(study, field)]);
-  startJob(study, "studies/start", { ...draft(), study, answers: Object.fromEntries(rows) });
-}
-
-function rowsOf(study, field) {
-  const isOpened = field.is_opened || !field.adding;
-  const first = () => field.rows ?? (isOpened ? [newRow(field, forms[study].lists)] : []);
-  return (answersOf(study)[field.name] ??= first());
-}
 
 // A study may call an option by the key that it sets, or in the singular.
 function fieldAt(study, path) {
@@ -55,23 +26,36 @@ function isPast(study) {
   return isVoid && (job.about?.fingerprint ?? tried[study]) !== fingerprint();
 }
 
+function lackOfRivals({ models }) {
+  if (isWritingScenario()) return "First keep the scenario, or cancel it.";
+  const hasRivals = keysAt(["scenarios"]).length || models?.length;
+  return !hasRivals && "First add a scenario, or a saved model.";
+}
+
 function drawForm({ name: study, action, has_scenarios }) {
   const { fields, lists } = forms[study];
   const answers = answersOf(study);
   const problem = !isPast(study) && (jobs[study]?.refusal ?? jobs[study]?.problem);
   const wrong = problem && fieldAt(study, problem.path);
-  const varied = (answers.vary ?? []).map((row) => row.name);
+  const ranges = fields.filter((field) => field.control === "ranges");
+  const varied = ranges.flatMap((field) => rowsOf(study, field)).map((row) => row.name);
   const terms = lists.terms.filter((item) => !item.if_varied || varied.includes(item.value));
-  const drawn = (field) => drawField(field, rowsOf(study, field), { ...lists, terms },
-    `${study}/${field.name}`, field === wrong && sentence(problem.cause));
+  const drawn = (field) => {
+    const rows = rowsOf(study, field);
+    return drawField(field, rows, { ...lists, terms }, `${study}/${field.name}`, {
+      problem: field === wrong && sentence(problem.cause),
+      keep: () => (answers[field.name] = rows),
+    });
+  };
   const rare = fields.filter((field) => field.is_rare);
   const isOpen = Boolean(answers.isUnfolded || wrong?.is_rare);
   const toggle = changing((event) => {
     event.preventDefault();
     answers.isUnfolded = !isOpen;
+    fetchAgain();
   });
-  const lacksScenario = has_scenarios && (isWritingScenario() || !keysAt(["scenarios"]).length);
-  const disabled = !fingerprint() || isRunning(study) || lacksScenario;
+  const lack = has_scenarios && lackOfRivals(answers);
+  const disabled = !isReady(study) || isAnswering(study) || Boolean(lack);
   const onsubmit = (event) => {
     event.preventDefault();
     start(study);
@@ -81,12 +65,15 @@ function drawForm({ name: study, action, has_scenarios }) {
     h("details", { open: isOpen },
       h("summary", { onclick: toggle }, "More options"),
       isOpen && h("div", { class: "questions" }, rare.map(drawn))),
-    h("div", { class: "go" }, h("button", { class: "primary", disabled }, action)));
+    h("div", { class: "go" },
+      h("button", { class: "primary", disabled }, action),
+      lack && h("p", { class: "help" }, lack)));
 }
 
 function excuse(study) {
   const problem = state.answer?.problem ?? forms[study].problem;
   if (!problem) return null;
+  if (!state.answer?.problem) return h("p", { class: "notice" }, sentence(problem.cause));
   const words = keysAt(["stations"]).length
     ? `The model needs putting right first. ${sentence(problem.cause)} `
     : "First draw a model, or open one. ";
@@ -103,11 +90,13 @@ function draw(study) {
   const { fields, lists } = forms[name];
   // One that has nothing to ask follows the model by itself.
   const isAutomatic = Boolean(fields?.every((field) => field.is_rare));
-  const isDue = isAutomatic && areJobsKnown && fingerprint() && !isOfThisModel(jobs[name]);
+  const isDue = isAutomatic && areJobsKnown && isReady(name) && !isOfThisModel(jobs[name]);
   if (isDue && tried[name] !== fingerprint()) queueMicrotask(() => start(name));
   const placed = (path) => fieldAt(name, path)?.label ?? placeOf(path);
-  const outcome = !isPast(name) && drawOutcome(study, () => start(name), placed);
-  const blank = fields && h("p", { class: "blank" }, "The answer will appear here.");
+  const outcome = !isPast(name) && drawOutcome(study, placed);
+  const blank = fields && h("div", { class: "blank" },
+    h("b", {}, "The answer will appear here"),
+    h("p", {}, study.gives));
   return h("div", { class: classes({ study: true, automatic: isAutomatic }) },
     h("div", { class: "asking" },
       h("h2", {}, study.question),
