@@ -293,3 +293,13 @@ def test_a_changed_model_is_kept_as_a_scenario_of_the_earlier_one(site):
     assert "nothing has changed" in keep(DESK)["problem"]["cause"]
     longer = DESK.replace("run:", "  Till: {service: 1}\nrun:")
     assert "can't add, remove or rename" in keep(longer)["problem"]["cause"]
+
+
+def test_demand_can_be_added_to_a_timetable_of_arrivals_and_then_varied(site):
+    text = DESK.replace("/ hour", "/ hour + 0.5")
+    edit = site.ask("studies/form", study="sweep", text=text)["demand"]
+    text = site.ask("edit", text=text, edit=edit)["text"]
+    form = site.ask("studies/form", study="sweep", text=text)
+    assert form["demand"] is None and "demand" in {own["value"] for own in form["lists"]["numbers"]}
+    result = sojourn.run(sojourn.changed(model(text), {"demand": 2}), seed=1, jobs=1)
+    assert result["Door.arrivals"].value == pytest.approx(2 * (20 + 40 + 60), rel=0.05)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from sojourn.errors import InputError, KeyPath, plain
 from sojourn.formats.model_file import to_data
@@ -30,6 +30,8 @@ Item = dict[str, Any]
 
 USUAL_SERVICE_LEVEL = 0.8  # offered where the model states none
 _AMOUNT = re.compile(r"(\d{1,12}(?:\.\d{1,12})?)\s*(?:(%)|(\*|/)?\s*([a-z]+))?", re.ASCII)
+_AS_THE_KEY = "mean", "sd", "low", "high", "mode"  # arguments that measure what their key does
+_UNITS: dict[Measure | None, str] = {Measure.LENGTH: "time", Measure.RATE: "rate"}
 _NAMED = "sources", "stations", "joins", "classes"
 
 
@@ -65,8 +67,25 @@ def _range_around(text: str, is_count: bool, is_wide: bool) -> dict[str, str] | 
     }
 
 
-def _settings(network: Network) -> Iterator[tuple[KeyPath, str, str, bool]]:
-    """Each one's path, label and value, and whether it counts something."""
+class _Setting(NamedTuple):
+    """Something in a model that a study may change."""
+
+    path: KeyPath
+    label: str
+    text: str  # of its value
+    measure: Measure | None
+    is_rank: bool = False  # a whole number that measures nothing, such as a priority
+
+    @property
+    def rank(self) -> int:
+        """How seldom it is what someone wants to change."""
+        is_own = self.path[0] in ("parameters", "pools")
+        if self.measure is Measure.COUNT and (is_own or "servers" in self.path):
+            return 0
+        return 1 if is_own else 3 if self.is_rank else 2
+
+
+def _settings(network: Network) -> Iterator[_Setting]:
     data = without_wording(to_data(network))
     for station in data.get("stations", {}).values():
         station.setdefault("servers", 1)
@@ -77,7 +96,8 @@ def _settings(network: Network) -> Iterator[tuple[KeyPath, str, str, bool]]:
         for name, value in data.get(section, {}).items():
             if not isinstance(value, dict):
                 is_count = isinstance(value, int) and (section == "pools" or name in counting)
-                yield (section, name), name, value_text(value), is_count
+                measure = Measure.COUNT if is_count else None
+                yield _Setting((section, name), name, value_text(value), measure)
     for path, key, value in keys:
         is_whole = isinstance(value, dict) and key.kind.group and not key.kind.names
         if len(path) > 2 and path[-1] != "position" and not is_whole:
@@ -86,10 +106,10 @@ def _settings(network: Network) -> Iterator[tuple[KeyPath, str, str, bool]]:
             words.append((key.label or str(path[-1]).replace("_", " ")).lower())
             label = " › ".join(words)
             for name, argument in arguments_of(value).items():
-                is_count = ARGUMENTS.get(name) is Measure.COUNT
-                yield (*path, name), f"{label} › {name}", str(argument), is_count
+                measure = ARGUMENTS.get(name, key.kind.measure if name in _AS_THE_KEY else None)
+                yield _Setting((*path, name), f"{label} › {name}", str(argument), measure)
             is_rank = key.kind.measure is None and isinstance(value, int)
-            yield path, label, value_text(value), is_rank or key.kind.measure is Measure.COUNT
+            yield _Setting(path, label, value_text(value), key.kind.measure, is_rank)
 
 
 def _figure(address: Address, label: str, group: str, network: Network) -> Item:
@@ -136,7 +156,8 @@ def figure_items(plan: Plan, for_staff: bool) -> list[Item]:
     for address in (column.address for column in columns):
         group = "The whole system" if address.subject == "system" else address.subject
         items.append(_figure(address, in_full(address, plan.network.words), group, plan.network))
-    return items
+    groups = list(dict.fromkeys(item["group"] for item in items))
+    return sorted(items, key=lambda item: (groups.index(item["group"]), item["rank"]))
 
 
 def model_choices(plan: Plan, for_staff: bool, for_search: bool) -> dict[str, list[Item]]:
@@ -148,14 +169,20 @@ def model_choices(plan: Plan, for_staff: bool, for_search: bool) -> dict[str, li
             plan = validate(with_ample(network, teams))
     figures = figure_items(plan, for_staff)
     settings, numbers = [], []
-    for path, label, text, is_count in _settings(network):
-        group = "Parameters" if path[0] == "parameters" else str(path[0]).capitalize()
-        item = {"value": address_of(path), "label": label, "group": group}
-        is_in_the_way = for_staff and label in hang_up_shares(network)
+    for own in _settings(network):
+        item = {
+            "value": address_of(own.path),
+            "label": own.label,
+            "group": str(own.path[0]).capitalize(),
+            "unit": Units(network.time_unit).of(_UNITS.get(own.measure, "")),
+            "rank": own.rank,
+        }
+        is_in_the_way = for_staff and own.label in hang_up_shares(network)
         fills = {"fills": {"value": "0"}, "rank": -1} if is_in_the_way else {}
-        settings.append(item | {"fills": {"value": text}} | fills)
-        if around := _range_around(text, is_count, for_search):
-            numbers.append(item | {"fills": around, "rank": int(not is_count)})
+        settings.append(item | {"fills": {"value": own.text}} | fills)
+        is_count = own.is_rank or own.measure is Measure.COUNT
+        if around := _range_around(own.text, is_count, for_search):
+            numbers.append(item | {"fills": around})
     return {
         "settings": settings,
         "numbers": numbers,

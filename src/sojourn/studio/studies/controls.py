@@ -119,7 +119,10 @@ CONTROLS: dict[Control, RowKind] = {
     "figures": RowKind((RowPart("value", items="figures"),), _each, "Add a figure"),
     "models": RowKind((RowPart("value", items="models"),), _each, "Add a saved model"),
     "changes": RowKind(
-        (RowPart("name", "What", "settings", is_wide=True), RowPart("value", "New value")),
+        (
+            RowPart("name", "What", "settings", is_wide=True),
+            RowPart("value", "New value", unit="*"),
+        ),
         _changes,
         "Add a change",
     ),
@@ -127,9 +130,9 @@ CONTROLS: dict[Control, RowKind] = {
     "ranges": RowKind(
         (
             RowPart("name", "Vary", "numbers", is_wide=True),
-            RowPart("from", "From"),
-            RowPart("to", "To"),
-            RowPart("step", "Step"),
+            RowPart("from", "From", unit="*"),
+            RowPart("to", "To", unit="*"),
+            RowPart("step", "Step", unit="*"),
         ),
         _ranges,
         "Vary something else",

@@ -16,6 +16,7 @@ from sojourn.studies.staff.timetables.hang_ups import hang_up_shares
 from sojourn.studio.data.files import version_of
 from sojourn.studio.studies.choices import Item, model_choices
 from sojourn.studio.studies.controls import CONTROLS, Row, RowPart, unit_of, with_unit
+from sojourn.studio.studies.demand import demand_edit
 from sojourn.studio.workspace import YAML_SUFFIXES, Draft, Workspace
 
 ORDER = "run", "compare", "sweep", "optimize", "staff"  # from the simplest question
@@ -86,7 +87,10 @@ class StudyForm:
 
     def described(self) -> dict[str, Any]:
         """What the browser draws."""
-        return {"lists": self.lists, "fields": [self._field(*own) for own in self.prompts.items()]}
+        fields = [self._field(*own) for own in self.prompts.items()]
+        varies = any(field["control"] in ("ranges", "scenario") for field in fields)
+        demand = demand_edit(self.plan, self.draft.text) if varies else None
+        return {"lists": self.lists, "fields": fields, "demand": demand}
 
     def _field(self, option: Option, prompt: Prompt) -> dict[str, Any]:
         kind = CONTROLS[prompt.control]

@@ -165,6 +165,8 @@ class ShiftCover:
         programme.require({"servers": cells, "moves": -effects.changes}, least=servers.ravel())
         programme.require({"moves": effects.rivals}, most=1)
         on_slack = effects.on_slack_of(is_whole)
+        if not self.menu.columns and max(self.spells) == 1:
+            on_slack = effects.without_stand_ins(on_slack, spare < 0)
         self._require_targets(programme, spare, effects, on_slack - doubt * abs(on_slack))
         if self.is_small:
             self._require_spells(programme, servers, int(changes.max()))

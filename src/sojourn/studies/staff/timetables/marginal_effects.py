@@ -107,6 +107,21 @@ class MarginalEffects:
         each = sparse.diags_array(sizes, format="csr")
         return sparse.csr_array(self.on_slack - gain @ (each[up] + each[down]))
 
+    def without_stand_ins(
+        self, on_slack: sparse.csr_array, is_missed: NDArray[np.bool_]
+    ) -> sparse.csr_array:
+        """A row that misses gains nothing from other intervals, if its own can mend it.
+
+        A server in the next interval helps a little, and a second far less. They cost the same as
+        one in the right place, so a near miss would otherwise be mended with a spike beside it.
+        """
+        entries = on_slack.tocoo()
+        rows, is_gain = entries.row, entries.data > 0
+        is_own = self.intervals[entries.col] == rows % self.servers.shape[1]
+        can_mend = np.isin(rows, rows[is_own & is_gain]) & (rows < self.rows_by_interval)
+        kept = entries.data * ~(is_missed[rows] & can_mend & is_gain & ~is_own)
+        return sparse.csr_array((kept, (rows, entries.col)), shape=on_slack.shape)
+
     def slopes(self, teams: list[int]) -> Floats:
         """For each row: what it gains if these teams have one server more between them, all day."""
         shares = np.zeros(self.servers.shape)

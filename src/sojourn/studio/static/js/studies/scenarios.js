@@ -15,7 +15,7 @@ const CHANGES = {
   adding: "Change something else",
   parts: [
     { key: "name", label: "What", items: "settings", is_wide: true },
-    { key: "value", label: "New value" },
+    { key: "value", label: "New value", unit: "*" },
   ],
 };
 

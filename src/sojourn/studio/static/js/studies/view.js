@@ -2,7 +2,7 @@
 
 import { classes, h } from "../dom.js";
 import { found, isRunning, jobs } from "../jobs/jobs.js";
-import { declared, fingerprint, keysAt, notify, state } from "../store.js";
+import { declared, edit, fingerprint, keysAt, notify, state } from "../store.js";
 import { addView, showView } from "../views.js";
 import { placeOf, sentence } from "../words.js";
 import { answersOf, changing } from "./answers.js";
@@ -70,6 +70,14 @@ function drawForm({ name: study, action, has_scenarios }) {
       lack && h("p", { class: "help" }, lack)));
 }
 
+function demandOffer(study) {
+  const { demand } = forms[study];
+  const onclick = () => edit(demand);
+  return demand && h("p", { class: "help offer" }, "To ask what happens if more or fewer come, ",
+    h("button", { class: "link", disabled: !isReady(study), onclick }, "add “demand” to the model"),
+    ". It multiplies all arrivals, so 1.2 is a fifth more.");
+}
+
 function excuse(study) {
   const problem = state.answer?.problem ?? forms[study].problem;
   if (!problem) return null;
@@ -101,6 +109,7 @@ function draw(study) {
     h("div", { class: "asking" },
       h("h2", {}, study.question),
       excuse(name),
+      demandOffer(name),
       study.has_scenarios && drawScenarios(lists),
       fields && drawForm(study)),
     h("div", { class: "answering" }, outcome || blank));
