@@ -39,6 +39,12 @@ def test_an_interval_report_becomes_a_saved_staffed_model_that_run_confirms(user
     user.press("Calls offered: '<b>Inbound</b>'")
     user.press("Day, then month")
     expect(page.get_by_label("What <b>Inbound</b> holds")).to_have_value("calls")
+    role = page.get_by_label("What AHT holds")
+    role.press("ArrowDown")
+    expect(role).not_to_have_value("handle")
+    expect(page.locator(".data-chips li")).to_have_count(2)  # looking is no third choice
+    role.press("Escape")
+    expect(role).to_have_value("handle")
     expect(page.locator(".data-rows tbody tr").first).to_contain_text("09:00-09:30")
     user.press("Sat")
     expect(page.locator("#data-account")).to_contain_text("6 of 9 rows will be used")

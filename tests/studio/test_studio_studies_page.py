@@ -1,6 +1,6 @@
 """The live results and the studies, in a real browser."""
 
-from studio.test_studio_studies import ENDLESS
+from studio.test_studio_studies import DESK, ENDLESS
 from studio.user import expect
 
 from sojourn.formats.examples import example_text
@@ -115,3 +115,50 @@ def test_the_hours_that_miss_the_target_are_in_sight_at_once(user):
     for bar in user.page.locator("#day .misses").all():
         expect(bar).to_be_in_viewport(ratio=1)
     expect(user.page.locator("#day .misses")).to_have_count(3)
+
+
+def test_a_form_follows_the_model_until_it_is_edited_and_an_answer_follows_its_form(user):
+    page = user.page
+    user.open(DESK)
+    user.press("Staff")
+    level = page.get_by_label("In every interval – Value")
+    expect(level).to_have_value("80")
+    user.press("Model")
+    user.press("YAML")
+    page.locator("#text").fill(DESK.replace("30 s\n", "30 s\n    target_service_level: 60%\n"))
+    user.press("Staff")
+    expect(level).to_have_value("60")
+
+    figure = page.get_by_label("In every interval – Figure")
+    figure.press("ArrowDown")  # which would fill in that figure's own sign and value
+    figure.press("Escape")
+    expect(figure).to_have_value("Front desk.service_level")
+    expect(level).to_have_value("60")
+
+    (user.site.folder / "shifts.csv").write_text("length\n1h\n")
+    page.locator("#view-staff summary").click()
+    page.get_by_label("Shifts from a file", exact=True).last.select_option("shifts.csv")
+    page.locator("#view-staff").get_by_label("Replications", exact=True).last.fill("20")
+    user.press("Find the staffing")
+    apply = page.get_by_role("button", name="Apply to the model")
+    expect(apply).to_be_enabled(**LONG)
+    level.fill("95")
+    expect(page.locator("#answer-staff .notice")).to_contain_text("an earlier question")
+    expect(apply).to_be_disabled()
+    level.fill("60")
+    expect(apply).to_be_enabled()
+    (user.site.folder / "shifts.csv").write_text("length\n2 h\n")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(apply).to_be_disabled()
+
+
+def test_results_leave_a_long_run_of_an_earlier_model_for_the_current_one(user):
+    user.open(ENDLESS)
+    user.press("Cancel")
+    user.press("Results")
+    expect(user.page.locator("#progress-run button")).to_be_enabled()
+    user.press("Model")
+    user.press("YAML")
+    user.page.locator("#text").fill(DESK)
+    user.press("Results")
+    expect(user.page.locator("#answer-run")).to_be_visible(**LONG)

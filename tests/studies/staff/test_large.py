@@ -5,8 +5,8 @@ import pytest
 from scipy import optimize, sparse, stats
 
 import sojourn
+from sojourn.studies.staff.timetables.effects.sharing import shared
 from sojourn.studies.staff.timetables.programme import IntegerProgramme, is_small
-from sojourn.studies.staff.timetables.sharing import shared
 from sojourn.studies.staff.timetables.smoothing import steadied
 from support import model
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -40,6 +41,11 @@ def is_table(given: object) -> bool:
         with open(given, "rb") as file:
             return not re.search(rb"(?m)^\W*(sources|stations)\W?:", file.read(limits.MODEL_BYTES))
     return name.endswith(_TABLES)
+
+
+def hang_up_shares(parameters: Iterable[str]) -> list[str]:
+    """Those by which a fitted model loses jobs before any wait, however many servers it has."""
+    return [name for name in parameters if name.startswith("hang_up_share")]
 
 
 def _by_team(name: str, metavar: str, meaning: str, label: str, **form: Any) -> Option:

@@ -22,7 +22,7 @@ from sojourn.runner.experiment import Experiment
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.selection import at, can_arise, shown_in
-from sojourn.studies.staff.timetables.hang_ups import hang_up_shares
+from sojourn.studies.staff.request import hang_up_shares
 from sojourn.studies.staff.timetables.resource import Resource, with_ample
 
 # An item of a list: its `value` and `label`, any `group`, and what choosing it `fills` in its row.
@@ -177,7 +177,7 @@ def model_choices(plan: Plan, for_staff: bool, for_search: bool) -> dict[str, li
             "unit": Units(network.time_unit).of(_UNITS.get(own.measure, "")),
             "rank": own.rank,
         }
-        is_in_the_way = for_staff and own.label in hang_up_shares(network)
+        is_in_the_way = for_staff and own.label in hang_up_shares(network.parameters)
         fills = {"fills": {"value": "0"}, "rank": -1} if is_in_the_way else {}
         settings.append(item | {"fills": {"value": own.text}} | fills)
         is_count = own.is_rank or own.measure is Measure.COUNT

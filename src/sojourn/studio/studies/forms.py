@@ -12,7 +12,7 @@ from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.model.planning.validation import validate
 from sojourn.studies.catalog import STUDIES
 from sojourn.studies.common.request import Control, Option, Prompt, Request
-from sojourn.studies.staff.timetables.hang_ups import hang_up_shares
+from sojourn.studies.staff.request import hang_up_shares
 from sojourn.studio.data.files import version_of
 from sojourn.studio.studies.choices import Item, model_choices
 from sojourn.studio.studies.controls import CONTROLS, Row, RowPart, unit_of, with_unit
@@ -116,7 +116,8 @@ class StudyForm:
             last = max((own.starts[-1] for _, own in self.plan.parts.timetables()), default=0.0)
             is_known = bool(self.plan.network.run.first_day)
             return replace(prompt, is_rare=is_known or last * length < TIME_UNITS["day"])
-        if prompt.control == "changes" and (shares := hang_up_shares(self.plan.network)):
+        shares = hang_up_shares(self.plan.network.parameters)
+        if prompt.control == "changes" and shares:
             return replace(prompt, hint=HANG_UPS.format(listing(shares)), is_rare=False)
         has_level = any(item["value"].metric == "service_level" for item in self.lists["figures"])
         if prompt.control.endswith("requirements") and prompt.is_opened and not has_level:

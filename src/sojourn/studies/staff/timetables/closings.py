@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.plan import VisitPlan
 from sojourn.statistics.measuring.address import Address
-from sojourn.studies.staff.timetables.day import Closing, Day
+from sojourn.studies.staff.timetables.day import Day, TeamClosing
 from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator
 from sojourn.studies.staff.timetables.skills import Workload
 
@@ -51,7 +51,7 @@ def tolerated_wait(evaluator: Evaluator, place: int) -> float:
 
 def closings_of(
     evaluator: Evaluator, work: Sequence[Workload], survey: Evaluation
-) -> Iterator[Closing]:
+) -> Iterator[TeamClosing]:
     """Each team's nights, and its other long lulls. `survey` had servers to spare."""
     day = evaluator.day
     is_shut = survey.values(Address(SYSTEM, "arrivals"), day.count) == 0
@@ -65,7 +65,7 @@ def closings_of(
         visit = np.average(stays, weights=arrivals + 1e-12) + tolerated_wait(evaluator, place)
         for lull in _lulls(is_closed, bool(day.period)):
             if len(lull) * day.every > VISITS_IN_A_NIGHT * visit:
-                yield Closing(place, lull, max(math.ceil(visit / day.every), 1))
+                yield TeamClosing(place, lull, max(math.ceil(visit / day.every), 1))
 
 
 def _lulls(is_closed: NDArray[np.bool_], repeats: bool) -> Iterator[tuple[int, ...]]:
@@ -77,7 +77,7 @@ def _lulls(is_closed: NDArray[np.bool_], repeats: bool) -> Iterator[tuple[int, .
             yield tuple(run)
 
 
-def corrected(day: Day, work: Sequence[Workload], evaluation: Evaluation) -> Iterator[Closing]:
+def corrected(day: Day, work: Sequence[Workload], evaluation: Evaluation) -> Iterator[TeamClosing]:
     """The day's closings, in the light of more days than the survey had.
 
     Each ends where a job has now been seen to come. Where one was still waiting as people left,
@@ -96,7 +96,7 @@ def corrected(day: Day, work: Sequence[Workload], evaluation: Evaluation) -> Ite
         if lull := tuple(takewhile((~comes | (arrivals == 0)).__getitem__, closing.lull)):
             is_too_short = left[list(lull[closing.stay :])].any()
             stay = max(2 * closing.stay, 1) if is_too_short else closing.stay
-            yield Closing(closing.team, lull, stay)
+            yield TeamClosing(closing.team, lull, stay)
 
 
 def needed_at_closing(day: Day, work: Workload) -> NDArray[np.bool_]:

@@ -12,7 +12,7 @@ from scipy import sparse
 from sojourn.model.distributions.base import Floats
 from sojourn.runner.execution.executor import Progress
 from sojourn.studies.staff.timetables.day import Day, Servers
-from sojourn.studies.staff.timetables.marginal_effects import MarginalEffects
+from sojourn.studies.staff.timetables.effects.marginal_effects import MarginalEffects
 from sojourn.studies.staff.timetables.programme import IntegerProgramme, is_small
 from sojourn.studies.staff.timetables.smoothing import steadied, turning_limits
 from sojourn.studies.staff.timetables.workforce import ShiftMenu

@@ -48,7 +48,7 @@ def usual_interval(plan: Plan) -> float | None:
 
 
 @dataclass(frozen=True)
-class Closing:
+class TeamClosing:
     """A long stretch in which no job comes to a team, such as a night.
 
     Those on duty as it begins stay until the work is done, as they do at the end of a single day.
@@ -83,7 +83,7 @@ class Day:
     horizon: Horizon
     period: float | None
     count: int  # of intervals; for a day that ends, it is known only once the model has been run
-    closings: tuple[Closing, ...] = ()  # but for that at the end of a day that ends
+    closings: tuple[TeamClosing, ...] = ()  # but for that at the end of a day that ends
 
     def __post_init__(self) -> None:
         if self.count > limits.STAFFED_INTERVALS:

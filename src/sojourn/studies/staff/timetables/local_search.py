@@ -10,16 +10,16 @@ import numpy as np
 from sojourn.model.distributions.base import Floats
 from sojourn.studies.staff.timetables.covering import ShiftCover
 from sojourn.studies.staff.timetables.day import Servers
-from sojourn.studies.staff.timetables.evaluation import Days, Evaluation, Evaluator, straightened
-from sojourn.studies.staff.timetables.marginal_effects import (
+from sojourn.studies.staff.timetables.effects.marginal_effects import (
     MarginalEffects,
     Neighbourhood,
     step_sizes,
 )
-from sojourn.studies.staff.timetables.probing import Prober
+from sojourn.studies.staff.timetables.effects.probing import Prober
+from sojourn.studies.staff.timetables.effects.sharing import shared
+from sojourn.studies.staff.timetables.evaluation import Days, Evaluation, Evaluator, straightened
 from sojourn.studies.staff.timetables.rota import Rota
 from sojourn.studies.staff.timetables.sample_size import HALF_WIDTH, SampleSize
-from sojourn.studies.staff.timetables.sharing import shared
 
 MOST_ROUNDS = 30
 MOST_COSTLY_ROUNDS = 5

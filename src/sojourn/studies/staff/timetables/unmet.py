@@ -8,11 +8,11 @@ from sojourn.errors import NoAnswerError, listing
 from sojourn.render.phrases import phrase
 from sojourn.render.units import Units
 from sojourn.statistics.measuring.address import Address
+from sojourn.studies.staff.request import hang_up_shares
 from sojourn.studies.staff.timetables.covering import ShiftCover
 from sojourn.studies.staff.timetables.day import Servers
 from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator
 from sojourn.studies.staff.timetables.goals import Goal
-from sojourn.studies.staff.timetables.hang_ups import hang_up_shares
 
 
 def require_met(
@@ -92,7 +92,10 @@ class _Miss:
     def _cause(self) -> str:
         node, say = self.goal.column.subject.node or "", self.words.say
         giving_up = Address(self.goal.address.subject, "abandon_fraction")
-        if share := self._figure(giving_up, self.worst):
+        address, share = self.goal.address, self._figure(giving_up, self.worst) or 0.0
+        level = self._figure(address, self.worst) if address.metric == "service_level" else None
+        is_most_of_it = level is not None and share > (1 - level) / 2
+        if is_most_of_it or address == giving_up:
             cause = "That is the best that can be reached: {} of the jobs give up all the same."
             return say(cause, self._told(giving_up, share))
         station = self.network.stations.get(node)
@@ -110,6 +113,6 @@ class _Miss:
         return f"Over all intervals together it can reach {best}, so you could require it overall."
 
     def _way_on(self) -> str:
-        if shares := hang_up_shares(self.network):
+        if shares := hang_up_shares(self.network.parameters):
             return f"To plan as if nobody hung up before any wait, set {listing(shares)} to 0."
         return "Relax it, or look for the cause elsewhere in the model."

@@ -14,16 +14,16 @@ from sojourn.studies.decisions.lost_jobs import figures_behind
 from sojourn.studies.staff.timetables import overtime
 from sojourn.studies.staff.timetables.covering import ShiftCover
 from sojourn.studies.staff.timetables.day import Servers
-from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator, straightened
-from sojourn.studies.staff.timetables.goals import Goal
-from sojourn.studies.staff.timetables.marginal_effects import (
+from sojourn.studies.staff.timetables.effects.marginal_effects import (
     MarginalEffects,
     Neighbourhood,
     directions,
     step_sizes,
 )
+from sojourn.studies.staff.timetables.effects.sharing import around
+from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator, straightened
+from sojourn.studies.staff.timetables.goals import Goal
 from sojourn.studies.staff.timetables.programme import Mask
-from sojourn.studies.staff.timetables.sharing import around
 
 MOST_ALONE = 48  # intervals that get a run each, for a figure that has nothing by interval
 MOST_TOGETHER = 600  # moves, if several teams are to change at once
