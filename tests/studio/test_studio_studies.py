@@ -237,7 +237,7 @@ def test_a_job_tells_its_progress_and_cancelling_ends_its_workers(site, monkeypa
     monkeypatch.chdir(site.folder)
     job = site.ask("studies/start", study="run", text=ENDLESS)
     workers = workers_of(psutil.Process(site.studio.jobs[job["id"]].process.pid))
-    progress = until(lambda: (now := site.ask("jobs")["run"]["progress"])["left"] and now)
+    progress = until(lambda: (now := site.ask("jobs")["run"]["progress"]).get("left") and now)
     assert 0 < progress["done"] < progress["total"] == 9_000_000
     assert site.ask("jobs/cancel", id=job["id"])["run"]["status"] == "cancelled"
     assert until(lambda: have_ended(workers))
