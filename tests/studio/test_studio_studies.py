@@ -103,7 +103,7 @@ def test_the_staff_form_suits_a_week_with_its_own_intervals_and_no_target(tmp_pa
     """)
     assert (day["every"]["start"], week["every"]["start"]) == ("30", "15")
     assert (day["first_day"]["is_rare"], week["first_day"]["is_rare"]) == (True, False)
-    assert "Target wait" in week["require"]["hint"] and not day["require"]["hint"]
+    assert "target_wait" in week and "target_wait" not in day
 
 
 def test_rows_become_the_options_that_a_command_takes(tmp_path):
@@ -188,6 +188,16 @@ def test_a_staffing_brings_what_it_assumed_and_leaves_the_scenarios_runnable(sit
     assert found.low < promised["high"] and promised["low"] < found.high
     assert "mean=6" in answer["text"] and "two had nothing left" in " ".join(answer["remarks"])
     assert list(sojourn.compare(applied, jobs=1).differences) == ["both"]
+
+
+def test_a_target_wait_from_the_form_goes_into_the_model_with_the_staffing(site):
+    text = DESK.replace("    target_wait: 30 s\n", "")
+    answers = {"every": [{"value": "60"}], "require": [LEVEL]}
+    assert "target" in finished(site, "staff", text, **answers).state()["problem"]["cause"]
+    job = finished(site, "staff", text, target_wait=[{"value": "2"}], **answers)
+    (proposal,) = site.ask("jobs/answer", id=job.id)["proposals"]
+    text = site.ask("edit", text=text, edit={"do": "adopt", "changes": proposal["changes"]})["text"]
+    assert model(text).stations["Front desk"].target_wait == "2 min"
 
 
 def test_a_new_layout_is_compared_with_the_model_as_it_was_saved(site):

@@ -160,5 +160,5 @@ def test_results_leave_a_long_run_of_an_earlier_model_for_the_current_one(user):
     user.press("Model")
     user.page.get_by_role("tab", name="YAML").click()
     user.page.locator("#text").fill(DESK)
-    user.press("Results")
+    user.page.locator("#tab-run").click()
     expect(user.page.locator("#answer-run")).to_be_visible(**LONG)

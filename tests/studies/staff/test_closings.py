@@ -45,6 +45,14 @@ def test_two_days_are_staffed_and_paid_as_one_day_twice(shifts):
     assert again.before.hours == pytest.approx(found.hours)
 
 
+def test_hours_that_an_old_timetable_allows_for_clearing_up_are_no_saving():
+    text = DESK.format(times=TWO_DAYS, target=1).replace(
+        "service: 20", 'servers: "timetable([1, 0, 1], at=[0, 5h, 24h])", service: 20'
+    )
+    found = staff(text, every=60, require="service_level >= 60%")
+    assert found.before.hours == pytest.approx(found.hours)
+
+
 def test_people_stay_for_as_long_as_the_queue_lasts():
     crowd = [0, 25, 50, *[55] * 12]
     times = [*crowd, *(time + 1440 for time in crowd)]

@@ -38,6 +38,7 @@ Control = Literal[
     "scenario",
     "models",  # other files in the folder
     "changes",
+    "target_wait",
 ]
 
 

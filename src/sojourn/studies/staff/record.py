@@ -187,11 +187,13 @@ class Staffing(Decision):
         changes |= dict(self._targets())
         return [Proposal("this staffing", changes)]
 
-    def _targets(self) -> Iterator[tuple[KeyPath, float]]:
-        """A station that states no service level gets this one, so that results are held to it."""
+    def _targets(self) -> Iterator[tuple[KeyPath, Any]]:
+        """Any target wait that the search was given, and the level, for results to be held to."""
         needs = {need.address: need for need in self.requirements}
         for name, station in self.model.stations.items():
             need = needs.get(Address(name, "service_level"))
+            if station.target_wait is not None:
+                yield ("stations", name, "target_wait"), station.target_wait
             is_open = station.target_wait is not None and station.target_service_level is None
             if is_open and need and need.target and need.target < 1:
                 yield ("stations", name, "target_service_level"), need.target

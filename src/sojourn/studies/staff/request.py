@@ -24,7 +24,7 @@ from sojourn.studies.common.request import (
     Request,
 )
 from sojourn.studies.decisions.request import REQUIRE
-from sojourn.studies.fit.interval_reports.request import REPORT_OPTIONS
+from sojourn.studies.fit.interval_reports.request import REPORT_OPTIONS, TARGET_WAIT
 from sojourn.studies.fit.request import FIT
 
 _TABLES = ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet"
@@ -77,13 +77,22 @@ STAFF = Request(
             prompt=Prompt("Length of an interval", unit="min", start="30"),
         ),
         replace(
+            TARGET_WAIT,
+            prompt=Prompt(
+                "Target wait",
+                "target_wait",
+                "The service level is the share who wait no longer than this, such as 20 s.",
+                unit="min",
+            ),
+        ),
+        replace(
             REQUIRE, prompt=Prompt("In every interval", "interval_requirements", is_opened=True)
         ),
         replace(
             REQUIRE,
             name="overall",
             help="The same, but for the whole day.",
-            prompt=Prompt("Over the whole day", "requirements"),
+            prompt=Prompt("Overall", "requirements", "For the whole day, or week, together."),
         ),
         _by_team("cost", "X", "Of one person for an hour.", "Cost", unit="an hour", is_opened=True),
         _by_team(
@@ -148,7 +157,7 @@ STAFF = Request(
         _by_team(
             "max_servers", "N", "The most at work in any interval.", "Most at work", is_rare=True
         ),
-        *READING_A_REPORT,
+        *(own for own in READING_A_REPORT if own is not TARGET_WAIT),
         replace(
             SET,
             prompt=Prompt(

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from sojourn.errors import InputError, KeyPath, plain
 from sojourn.formats.model_file import to_data
 from sojourn.io.units import unit_named
-from sojourn.model.changes import arguments_of
+from sojourn.model.changes import arguments_of, changed
 from sojourn.model.declarations import written_keys
 from sojourn.model.expressions.dimensions import ARGUMENTS, Measure
 from sojourn.model.network import Network, without_wording
@@ -160,13 +160,21 @@ def figure_items(plan: Plan, for_staff: bool) -> list[Item]:
     return sorted(items, key=lambda item: (groups.index(item["group"]), item["rank"]))
 
 
+def has_target_wait(plan: Plan) -> bool:
+    """Whether any station has a service level."""
+    visits = (visit for station in plan.parts.stations for visit in station.visits.values())
+    return any(visit.target_wait is not None for visit in visits)
+
+
 def model_choices(plan: Plan, for_staff: bool, for_search: bool) -> dict[str, list[Item]]:
     """The lists, by the names that a form's parts give."""
     network = plan.network
     teams = Resource.all_named(network, []) if network.stations or network.pools else []
     if for_staff:  # where servers are not yet limited, there will be waits once they are
         with suppress(InputError):
-            plan = validate(with_ample(network, teams))
+            paths = [("stations", name, "target_wait") for name in network.stations]
+            asked = dict.fromkeys(paths * (not has_target_wait(plan)), 1)  # its form asks for one
+            plan = validate(changed(with_ample(network, teams), asked))
     figures = figure_items(plan, for_staff)
     settings, numbers = [], []
     for own in _settings(network):

@@ -112,6 +112,7 @@ def _required(items: str) -> RowKind:
 
 CONTROLS: dict[Control, RowKind] = {
     "box": RowKind((RowPart("value", blank="Automatic", unit="*"),), _one),
+    "target_wait": RowKind((RowPart("value", blank="For a service level", unit="*"),), _one),
     "switch": RowKind((RowPart("value", items="yes", blank="No"),), bool),
     "table": _choice("tables", "No file"),
     "weekday": _choice("weekdays", "The model's first day, or Monday"),

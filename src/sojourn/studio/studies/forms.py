@@ -14,7 +14,7 @@ from sojourn.studies.catalog import STUDIES
 from sojourn.studies.common.request import Control, Option, Prompt, Request
 from sojourn.studies.staff.request import hang_up_shares
 from sojourn.studio.data.files import version_of
-from sojourn.studio.studies.choices import Item, model_choices
+from sojourn.studio.studies.choices import Item, has_target_wait, model_choices
 from sojourn.studio.studies.controls import CONTROLS, Row, RowPart, unit_of, with_unit
 from sojourn.studio.studies.demand import demand_edit
 from sojourn.studio.workspace import YAML_SUFFIXES, Draft, Workspace
@@ -53,10 +53,12 @@ class StudyForm:
 
     def __init__(self, request: Request, workspace: Workspace, draft: Draft) -> None:
         self.workspace, self.draft = workspace, draft
-        self.prompts: dict[Option, Prompt] = {
-            option: option.prompt for option in request.options if option.prompt
-        }
         self.plan = plan = validate(workspace.network(draft))
+        self.prompts: dict[Option, Prompt] = {
+            option: option.prompt
+            for option in request.options
+            if option.prompt and not (option.name == "target_wait" and has_target_wait(plan))
+        }
         self.time_unit = plan.network.time_unit
         has_teams = _asks(request, "teams")
         self.lists: dict[str, list[Item]] = FIXED_LISTS | model_choices(

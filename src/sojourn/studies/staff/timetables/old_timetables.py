@@ -15,6 +15,7 @@ from sojourn.model.planning.validation import validate
 from sojourn.model.timetable import Timetable, area
 from sojourn.runner.execution.failures import ExecutionError
 from sojourn.studies.staff.timetables import overtime
+from sojourn.studies.staff.timetables.day import TeamClosing
 from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator
 
 
@@ -26,6 +27,16 @@ class OldTimetables:
     servers: Floats  # the mean in each interval
     hours: Floats  # with overtime
     costs: Floats
+
+
+def _as_kept(closing: TeamClosing, on_duty: Floats) -> TeamClosing:
+    """With the stay of a timetable that keeps the last people on for a while, and then nobody.
+
+    Only their work is counted then, as in a new timetable, or that would seem to save those hours.
+    """
+    late = on_duty[list(closing.lull)]
+    stay = int(np.argmin(late == on_duty[closing.last]))
+    return replace(closing, stay=0 if late[stay] else stay)
 
 
 def old_timetables(evaluator: Evaluator, original: Network, days: int) -> OldTimetables | None:
@@ -50,11 +61,9 @@ def old_timetables(evaluator: Evaluator, original: Network, days: int) -> OldTim
         [[area(own, start, end) / (end - start) for start, end in spans] for own in numbers]
     ).round(9)
     servers = on_duty.copy()
+    day = replace(day, closings=tuple(_as_kept(own, on_duty[own.team]) for own in day.closings))
     for own in day.closings:
         servers[own.team, list(own.staying)] = 0
-    # A timetable that has people stay on just as a new one would is counted in the same way.
-    if (day.on_duty(servers) != on_duty).any():
-        servers, day = on_duty, replace(day, closings=())
     scheduled = day.in_hours(servers @ day.lengths)
     extra = day.in_hours(overtime.by_interval(day, servers, evaluation).sum(axis=1))
     rates, attendance = np.array([(own.cost, 1 - own.shrinkage) for own in day.teams]).T

@@ -53,10 +53,7 @@ function whyStale(study, job) {
     return isOfAnotherQuestion(study, job) &&
       staleNotice(study, "This answers an earlier question.", cause);
   }
-  const { path } = job.about;
-  const cause = path === state.path
-    ? "The model has changed since this was run."
-    : `It was run on ${path}.`;
+  const cause = "The model has changed since this was run.";
   return staleNotice(study, "This is not the current model's result.", cause);
 }
 
@@ -72,6 +69,7 @@ export function drawOutcome({ name, title }, placed) {
   if (outcomes[name]?.id !== job.id) outcomes[name] = { id: job.id };
   const memory = outcomes[name];
   const isApplied = !isOfThisModel(job) && memory.applied && memory.applied.to === fingerprint();
+  if (!isApplied && !isOfThisModel(job) && job.about.path !== state.path) return null;
   const stale = !isApplied && whyStale(name, job);
   const refusal = problemUnder(FIELD);
   const stem = job.about.path.split("/").at(-1).replace(/\.\w+$/, "");
