@@ -53,6 +53,14 @@ def test_hours_that_an_old_timetable_allows_for_clearing_up_are_no_saving():
     assert found.before.hours == pytest.approx(found.hours)
 
 
+def test_the_hours_of_servers_who_follow_a_rule_are_those_simulated():
+    rule = 'servers: "helpers + timetable([1, 0, 1], at=[0, 2h, 24h])", service: 1'
+    text = DESK.format(times=TWO_DAYS, target=5).replace("service: 20", rule)
+    text, question = text + "variables: {helpers: 1}", {"every": 60, "require": "wait <= 5"}
+    assert staff(text, **question, until="26h").before.hours == pytest.approx(26 + 2 + 2)
+    assert staff(text, **question).before is None
+
+
 def test_people_stay_for_as_long_as_the_queue_lasts():
     crowd = [0, 25, 50, *[55] * 12]
     times = [*crowd, *(time + 1440 for time in crowd)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -183,7 +184,7 @@ class Day:
         hours: Floats = (server_intervals * self.copies * self.interval_hours).round(9)
         return hours
 
-    def on_duty(self, servers: Servers) -> Servers:
+    def on_duty(self, servers: NDArray[Any]) -> NDArray[Any]:
         """By team and interval: those who are scheduled, or those who may stay on after closing."""
         servers = servers.copy()
         for own in self.closings:

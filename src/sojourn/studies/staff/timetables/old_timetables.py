@@ -47,8 +47,8 @@ def old_timetables(evaluator: Evaluator, original: Network, days: int) -> OldTim
         plan = validate(with_run(original, every=day.every, **settings))
         counts = [team.resource.count_in(plan) for team in day.teams]
         periods = {own.period for own in counts if isinstance(own, Timetable)}
-        numbers = [own for own in counts if not isinstance(own, LevelRule) and own != np.inf]
-        if periods != {day.period} or numbers != counts:
+        varies = periods or any(isinstance(own, LevelRule) for own in counts)
+        if not varies or periods - {day.period} or np.inf in counts:
             return None
         plan = day.measured(plan.network)
         evaluation = evaluator.of_plan(plan, days, "The old timetable", "fresh")
@@ -56,9 +56,18 @@ def old_timetables(evaluator: Evaluator, original: Network, days: int) -> OldTim
         raise
     except SojournError:
         return None  # the servers that it came with are replaced, so they need not work
+    present = (team.resource.of_servers("servers") for team in day.teams)
+    if any(evaluation.at(own, at).value is None for own in present for at in range(day.count)):
+        return None  # a run with no set end withholds what a rule does by the clock
     spans = list(zip(day.starts, day.ends, strict=True))
     on_duty = np.array(
-        [[area(own, start, end) / (end - start) for start, end in spans] for own in numbers]
+        [
+            # Only the run can tell how many a rule kept on duty.
+            evaluation.values(team.resource.of_servers("servers"), day.count) / copies
+            if isinstance(own, LevelRule)
+            else [area(own, start, end) / (end - start) for start, end in spans]
+            for own, team, copies in zip(counts, day.teams, day.copies, strict=True)
+        ]
     ).round(9)
     servers = on_duty.copy()
     day = replace(day, closings=tuple(_as_kept(own, on_duty[own.team]) for own in day.closings))

@@ -19,7 +19,7 @@ def after_falls(day: Day, on_duty: Servers | Floats, evaluation: Evaluation) -> 
     return extra
 
 
-def staying_on(day: Day, scheduled: Servers, evaluation: Evaluation) -> Floats:
+def staying_on(day: Day, scheduled: Servers | Floats, evaluation: Evaluation) -> Floats:
     """By team and interval: the work of those who stay after a closing, and are not scheduled."""
     on_duty = day.on_duty(scheduled)
     extra: Floats = (on_duty - scheduled) * _of_teams(day, evaluation, "utilization", day.count)
@@ -38,7 +38,7 @@ def after_closing(day: Day, evaluation: Evaluation) -> Floats:
     return late
 
 
-def by_interval(day: Day, scheduled: Servers, evaluation: Evaluation) -> Floats:
+def by_interval(day: Day, scheduled: Servers | Floats, evaluation: Evaluation) -> Floats:
     """Every kind by team and interval, with the work after the day's end put down to the last."""
     extra = after_falls(day, day.on_duty(scheduled), evaluation)
     extra += staying_on(day, scheduled, evaluation)
