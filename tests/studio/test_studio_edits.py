@@ -22,7 +22,7 @@ CASES = sorted((Path(__file__).parent.parent / "cases" / "modelling").glob("*.ya
 AWKWARD = ["<b>x</b>", "[red]", "=1+1", "007", "null", "a: b", "# no", "it's, too", "*x", "窓口"]
 
 
-def edit(text, do, **keys):
+def edit(text, /, do, **keys):
     return edited(textwrap.dedent(text), EDIT.validate_python({"do": do, **keys}))
 
 

@@ -123,8 +123,8 @@ def deleted(site, text, *path):
 def test_deleting_the_station_that_a_source_feeds_warns(site):
     assert site.ask("outline", text=BRANCH)["warnings"] == []
     assert deleted(site, BRANCH, "stations", "Tellers")["warnings"] == [
-        "Jobs from Door reach no station. Connect it to one.",
-        "No job reaches Advisor.",
+        "Customers from Door reach no station. Connect it to one.",
+        "No customer reaches Advisor.",
     ]
 
 

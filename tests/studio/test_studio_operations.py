@@ -4,6 +4,7 @@ import pytest
 from model.operated import OPERATED
 from studio.test_studio_edits import comments, data, edit
 
+from sojourn import InputError
 from sojourn.model.planning.validation import validate
 from support import model
 
@@ -24,7 +25,10 @@ def test_a_new_name_reaches_every_key(section, name):
 def test_a_deleted_pool_leaves_the_alternatives_and_a_deleted_class_the_skills():
     bench = data(edit(OPERATED, "delete", path=["pools", "Temps"]))["stations"]["Bench"]
     assert bench["uses"] == {"one_of": ["Fitters"]}
-    bench = data(edit(OPERATED, "delete", path=["classes", "bike"]))["stations"]["Bench"]
+    with pytest.raises(InputError, match="needed by Bench › Servers"):
+        edit(OPERATED, "delete", path=["classes", "bike"])
+    text = OPERATED.replace("Mender: {classes: [repair]}", "Mender: {}")
+    bench = data(edit(text, "delete", path=["classes", "bike"]))["stations"]["Bench"]
     assert list(bench["servers"]["Builder"]["classes"]) == ["repair"]
 
 

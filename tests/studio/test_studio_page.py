@@ -193,7 +193,7 @@ def test_a_condition_is_typed_in_run_renamed_within_and_saved(user):
     user.press("Add a rule")
     user.press("As a formula")
     user.fill("If", "Desk.jobs >= 3")
-    expect(user.page.get_by_text("lost if 1", exact=True)).to_be_visible()
+    expect(user.page.get_by_text("lost by rule 1", exact=True)).to_be_visible()
     user.node("Desk").click()
     user.fill("Name", "Front desk")
     expect(user.node("Front desk")).to_be_visible()

@@ -45,8 +45,9 @@ def test_connecting_leaves_a_list_of_conditions_alone():
 def test_the_canvas_has_each_condition_and_lost(site):
     links = site.ask("outline", text=RULED, path="m.yaml")["links"]
     labels = {(own["origin"], own["target"]): own["label"] for own in links if own["way"] == "to"}
-    assert labels["Orders", "lost"] == "if 1"
-    assert labels["Orders", "Shop"] == "if 2, else" and labels["Shop", "lost"] == "10%"
+    assert labels["Orders", "lost"] == "by rule 1"
+    assert labels["Orders", "Shop"] == "by rule 2, otherwise"
+    assert labels["Shop", "lost"] == "10%"
     assert ("Orders", "exit") not in labels
 
 

@@ -17,7 +17,10 @@ from sojourn.studio.editing.lists import AddRule, MoveUp
 from sojourn.studio.editing.mending import after_deletion, require_good_name
 from sojourn.studio.editing.renaming import rename
 from sojourn.studio.editing.scenarios import keeping_targets
-from sojourn.studio.forms.intents import FormChange
+from sojourn.studio.forms.data_files import CopyRows, SetSource
+from sojourn.studio.forms.intents import SetChangeover, SetClause, SetRate, SetTimetable
+from sojourn.studio.forms.reshaping import Adjust, Reshape, SetArgument, SwitchArrivals
+from sojourn.studio.forms.run_start import SetStart
 from sojourn.studio.references import KINDS, thing_at
 from sojourn.studio.studies.changes import Adopt, KeepScenario, PutScenario
 from sojourn.studio.workspace import network_in
@@ -128,7 +131,17 @@ class Several(Change):
 Edit = Annotated[
     Set
     | Put
-    | FormChange
+    | SetArgument
+    | Adjust
+    | Reshape
+    | SetTimetable
+    | SetRate
+    | SwitchArrivals
+    | SetClause
+    | SetChangeover
+    | SetSource
+    | CopyRows
+    | SetStart
     | Create
     | Arrange
     | Add

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from sojourn.errors import InputError, KeyPath, NoAnswerError, OverloadedError, SojournError, plain
+from sojourn.errors import InputError, NoAnswerError, OverloadedError, SojournError, plain
 from sojourn.formats.yaml.editor import at, unshared
 from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.model.expressions.calls import data_files
@@ -25,25 +24,11 @@ from sojourn.studio.editing.needs import StillNeededError
 from sojourn.studio.editing.sketch import sketch
 from sojourn.studio.editing.warnings import warnings
 from sojourn.studio.forms.parts import explained
-from sojourn.studio.references import NODE_SECTIONS, inside
+from sojourn.studio.references import NODE_SECTIONS, counting_parameters, inside
 from sojourn.studio.workspace import Draft, Workspace
 from sojourn.vocabulary import Noun
 
 MOST_NODES = 500
-COUNTING_KEYS = {
-    "servers",
-    "count",
-    "capacity",
-    "copies",
-    "limit",
-    "initial",
-    "needs",
-    "batch",
-    "min",
-    "max",
-    "split",
-    "jockey",
-}
 DIVERSIONS = {
     "on_drop": "if full",
     "on_abandon": "gives up",
@@ -106,7 +91,14 @@ def outline(workspace: Workspace, draft: Draft) -> dict[str, Any]:
 
 def _data_files(data: dict[str, Any]) -> list[str]:
     parameters = data.get("parameters")
-    return data_files(data | {"parameters": parameters if isinstance(parameters, dict) else {}})
+    own = parameters if isinstance(parameters, dict) else {}
+    variants = [at(data, path) for path in inside(data, ("scenarios",))]
+    # A scenario may name another file, through a parameter.
+    setting = [each for each in variants if isinstance(each, dict) and each.keys() & own.keys()]
+    found = data_files(data | {"parameters": own})
+    for changes in setting if found else ():
+        found += data_files(data | {"parameters": own | changes})
+    return list(dict.fromkeys(found))
 
 
 def _ordered(data: Any) -> Any:
@@ -170,7 +162,7 @@ def _label(network: Network, link: placement.Link) -> str:
     overridden = any(visit.to for visit in (getattr(node, "per_class", None) or {}).values())
     routed = any(job_class.route for job_class in network.classes.values())
     if not (overridden or routed) and (condition := placement.condition_for(node.to, link.target)):
-        return condition
+        return condition.replace("if ", "by rule ").replace("else", "otherwise")
     share = (
         node.to.get(link.target)
         if isinstance(node.to, dict) and not (overridden or routed)
@@ -179,24 +171,9 @@ def _label(network: Network, link: placement.Link) -> str:
     return f"{plain(100 * share, 3)}%" if isinstance(share, int | float) else share or ""
 
 
-def _leaves(data: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
-    if isinstance(data, dict | list):
-        for (part,) in inside(data, ()):
-            yield from _leaves(data[part], (*path, part))  # type: ignore[index]
-    else:
-        yield path, data
-
-
 def _sliders(network: Network) -> Iterator[dict[str, Any]]:
     """Parameters that are plain numbers. One that counts something moves in whole steps."""
-    counts = " ".join(
-        str(value)
-        for path, value in _leaves(network.written())
-        if path[0] == "pools"
-        or path[-2:-1] == ("takes",)
-        or (path[0] != "parameters" and path[-1] in COUNTING_KEYS)
-    )
-    counting = set(re.findall(r"\w+", counts))
+    counting = counting_parameters(network.written())
     for name, value in network.parameters.items():
         with suppress(OverflowError, ValueError):
             if isinstance(value, int | float):

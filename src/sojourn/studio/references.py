@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, Literal, NamedTuple, get_args, get_origin
@@ -16,8 +17,10 @@ from sojourn.model.declarations import (
     groups_within,
     written_keys,
 )
+from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.keys import ONE_OF
 from sojourn.model.network import Network
+from sojourn.model.planning.graphs import reached
 
 # What each section gives names to.
 KINDS: dict[str, str] = {
@@ -113,6 +116,22 @@ def expressions(data: Any) -> Iterator[tuple[KeyPath, str, ValueKind]]:
         for place in (path, *(() if is_one_group else inside(data, path))):
             if isinstance(text := at(data, place), str):
                 yield place, text, kind
+
+
+def counting_parameters(data: Any) -> set[str]:
+    """Those that a number of servers, places or jobs is worked out from."""
+
+    def names(value: object) -> set[str]:
+        return set(re.findall(r"\w+", str(value))) & parameters.keys()
+
+    parameters = dict(entries(at(data, ("parameters",))))
+    counts = [
+        value
+        for path, key, value in written_keys(Network, data)
+        if (key.kind.measure is Measure.COUNT or path == ("pools",))
+        and not (path[-1] == "servers" and isinstance(value, dict))
+    ]
+    return reached({name: names(value) for name, value in parameters.items()}, names(counts))
 
 
 @cache

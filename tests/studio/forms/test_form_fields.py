@@ -16,8 +16,8 @@ from sojourn.model.planning.validation import validate
 from sojourn.studio.edits import edited
 from sojourn.studio.forms import layout
 from sojourn.studio.forms.fields import HIDDEN, declarations
-from sojourn.studio.forms.intents import SetArgument
 from sojourn.studio.forms.parts import explained
+from sojourn.studio.forms.reshaping import SetArgument
 from sojourn.studio.forms.shapes import SHAPES
 from support import model
 

@@ -2,10 +2,12 @@
 
 import re
 
+import pytest
 from model.operated import OPERATED
 from studio.test_studio_edits import data
 from studio.user import expect
 
+import sojourn
 from sojourn import changed
 from sojourn.model.planning.validation import validate
 from support import model
@@ -281,3 +283,60 @@ def test_short_forms_are_spelled_out_only_when_they_need_to_be(slow_user):
     assert found["scenarios"] == {"more": {"Shop.servers": "2"}}
     timeout = {"after": "exponential(mean=1)", "work": "continue"}
     assert found["stations"]["Till"]["timeout"] == timeout
+
+
+def paste_day(user, cells):
+    pick(user, "Arrivals are given by", "A rate, or a timetable of rates")
+    user.press("By time of day")
+    user.press("Paste from a spreadsheet…")
+    user.page.get_by_label("Cells").fill(cells)
+    user.press("Use these rows")
+
+
+def test_a_two_skill_call_centre_is_built_from_nothing_by_forms_alone(user):
+    user.add("Source", "Arrivals", "Calls")
+    user.add("Station", "Station 1", "Agents")
+    at(user, "")
+    unfold(user, "Classes and pools")
+    for name in ("sales", "support"):
+        user.fill("Classes: add one", name)
+    expect(user.page.locator("#warnings")).to_contain_text("No job belongs to sales or support")
+
+    at(user, "Calls")
+    paste_day(user, "Time\tCalls\n09:00\t40\n10:00\t60\n11:00\t30\n")
+    pick(user, "Class", "sales")
+    pick(user, "Class: add another", "support")
+    user.fill("Probability of sales", "30%")
+    unfold(user, "Attributes")
+    user.fill("Attributes: add one", "worth")
+    pick(user, "Kind of value for worth", "A few values, by chance")
+    user.fill("Values", "10, 50")
+    user.press("Add a rule")
+    pick(user, "If", "waiting at Agents")
+    user.fill("Value", "4")
+
+    at(user, "Agents")
+    user.press("Named teams")
+    user.fill("Name of Team 1", "Sellers")
+    pick(user, "Skills: add one", "sales")
+    unfold(user, "Sellers")
+    user.fill("Servers: add one", "Helpers")
+    user.fill("How many", "2")
+    pick(user, "Skills: add one", "support")
+    pick(user, "Skills: add one", "sales")
+
+    at(user, "")
+    unfold(user, "Measures")
+    user.fill("Measures: add one", "takings")
+    pick(user, "For each job", "the job's worth")
+    user.sees_status("done")
+    found = saved(user)
+    assert found["run"] == {"clock": "09:00"}
+    assert found["stations"]["Agents"]["servers"] == {
+        "Sellers": {"count": "1", "classes": ["sales"]},
+        "Helpers": {"count": "2", "classes": ["support", "sales"]},
+    }
+    assert found["sources"]["Calls"]["to"][0] == {"if": "Agents.waiting >= 4", "to": "lost"}
+    result = sojourn.run(model(user.text()), seed=1, replications=200, jobs=1)
+    assert result["system.takings"].value == pytest.approx(30, rel=0.03)
+    assert result["system.arrivals"].value == pytest.approx(130, rel=0.03)

@@ -9,9 +9,10 @@ ROWS = [{"start": start, "value": "1"} for start in ("08:00", "09:00", "10:00")]
 HOURS = ["08:00 12", "09:00 20.5", "10:00 7", "11:00 0"]
 
 
-def paste(text, measure="rate", place=0, repeat="", **answers):
+def paste(text, measure="rate", place=0, repeat="", first_day=None, **answers):
     table = {"rows": ROWS, "per": "hour" if measure == "rate" else "", "repeat": repeat}
-    return pasted(Paste(text=text, table=table, place=place, measure=measure, answers=answers))
+    where = {"table": table, "place": place, "measure": measure, "first_day": first_day}
+    return pasted(Paste(text=text, answers=answers, **where))
 
 
 def rows(text, **more):

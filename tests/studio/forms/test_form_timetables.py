@@ -136,7 +136,7 @@ def test_the_only_timetable_sets_when_the_run_starts():
 
 
 def test_a_late_first_row_has_none_before_it_and_a_night_runs_on_past_midnight():
-    text = with_rate("timetable([1], every=60) / hour", "22:00")
+    text = with_rate("timetable([1], every=60) / hour", "22:00", servers="timetable([9], every=60)")
     text = with_rows(text, [(1, "23:00", "4"), (1, "02:00", "6")])
     assert rows(text) == [(1, "22:00", "0"), (1, "23:00", "4"), (2, "02:00", "6")]
     assert [hourly_rate(text, minute) for minute in (59, 239, 240)] == [0, 4, 6]

@@ -107,9 +107,12 @@ def _remove(document: Document, path: KeyPath) -> None:
         return
     end = _end_of(holder)
     if is_route and path[-1] != end:
+        said = f"the share of {path[-1]}, {group[path[-1]]}, has gone to {end}."
         give_share(document, path, end)
     else:
+        said = f"the share of {path[-1]}, {group[path[-1]]}, has been spread over the others."
         spread_share(document, path)
+    document.remarks.append(f"{place_in_words(holder)}: {said}")
     is_default = is_route and list(group) == [end] and not _is_condition(document.data, holder[:-1])
     if not group or (is_default and len(holder) == 3):
         remove_with_empty_holders(document, holder)

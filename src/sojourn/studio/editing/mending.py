@@ -17,7 +17,6 @@ from sojourn.studio.editing.needs import place_in_words, still_needed
 from sojourn.studio.editing.scenarios import drop, settings
 from sojourn.studio.references import inside, thing_at
 
-MOST_DROPPED = 12
 # Keys that only say what to do with a part of the model, and so may go when it does.
 _ATTENDANT = re.compile(
     r"\.(release|choose|needs|split|reference|stop|precision|preempt|initial_wait)\b"
@@ -34,13 +33,13 @@ def after_deletion(before: str, document: Document, path: KeyPath, load: Load) -
     with no node left.
     """
     name = str(path[-1]) if thing_at(path) else None
-    if fault := _fault(document.text(), load):
+    if _fault(document.text(), load):
         is_empty = not any(inside(document.data, (own,)) for own in ("sources", "stations"))
         if is_empty or _fault(before, load):
             return document
         repaired = _mended(before, document, load)
-        if repaired is None:
-            raise still_needed(name, fault.path, cause=fault.cause)
+        if isinstance(repaired, SojournError):
+            raise still_needed(name, repaired.path, cause=repaired.cause)
         document = repaired
     _drop_idle_settings(before, document, load)
     if broken := _broken_scenario(before, document, load):
@@ -57,23 +56,26 @@ def require_good_name(before: str, document: Document, name: str, load: Load) ->
         raise InputError(f"'{shorten(name)}' won't do: {fault.cause}")
 
 
-def _mended(before: str, document: Document, load: Load) -> Document | None:
-    """Without a `release` that nothing acquires any more, say, or a deleted class's source."""
+def _mended(before: str, document: Document, load: Load) -> Document | SojournError:
+    """Without a `release` that nothing acquires any more, say, or a deleted class's source.
+
+    If that isn't enough, it gives the fault that is left.
+    """
     old = Document(before).data
     classes = [(*own, "class") for own in inside(document.data, ("sources",))]
     orphans = [own[:-1] for own in classes if at(old, own) and not at(document.data, own)]
-    for first in ([], orphans) if orphans else ([],):
+    found = _without([], document, load)
+    if isinstance(found, SojournError) and orphans:
         with suppress(InputError):
-            if trial := _without(first, document, load):
+            if isinstance(trial := _without(orphans, document, load), Document):
                 return trial
-    return None
+    return found
 
 
-def _without(first: list[KeyPath], document: Document, load: Load) -> Document | None:
+def _without(doomed: list[KeyPath], document: Document, load: Load) -> Document | SojournError:
     trial = Document(document.text())
     trial.moves, trial.remarks = list(document.moves), list(document.remarks)
-    doomed = first
-    for _ in range(MOST_DROPPED):
+    while True:  # each turn takes a key away, so it ends
         for path in doomed:
             delete(trial, path)
             trial.remarks.append(f"{place_in_words(path)} had to go too.")
@@ -83,9 +85,8 @@ def _without(first: list[KeyPath], document: Document, load: Load) -> Document |
         path = fault.path
         keys = dotted(path if path[:1] == ("run",) else ("", *path[2:]))
         if not _ATTENDANT.search(keys) or path not in inside(trial.data, path[:-1]):
-            break
+            return fault
         doomed = [path]
-    return None
 
 
 def _drop_idle_settings(before: str, document: Document, load: Load) -> None:

@@ -19,7 +19,8 @@ def give_share(document: Document, path: KeyPath, heir: str) -> None:
     """Adds the probability at this path to `heir`'s, so that no other changes."""
     shares = at(document.data, path[:-1])
     if heir not in shares:
-        document.rename(path, heir)
+        document.put((*path[:-1], heir), shares[path[-1]])  # without the other's comment
+        document.remove(path)
         return
     both = [shares[heir], shares[path[-1]]]
     values = _values(both)

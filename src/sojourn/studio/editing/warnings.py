@@ -16,16 +16,22 @@ MOST_NAMED = 5
 
 def warnings(plan: Plan) -> Iterator[str]:
     """Sources whose jobs are never served, idle stations, and scenarios that no longer fit."""
+    say = plan.network.words.say
     stations = [station.name for station in plan.parts.stations]
     sources = [source.name for source in plan.parts.sources]
     for name in sources:
         entries = [state for state in plan.flow.entries if state.node == name]
         if not set(stations) & _nodes_after(plan, entries):
-            yield f"Jobs from {name} reach no station. Connect it to one."
+            yield say("Jobs from {} reach no station. Connect it to one.", name)
     reached = _nodes_after(plan, plan.flow.entries)
     if idle := [name for name in stations if name not in reached]:
         rest = [f"{len(idle) - MOST_NAMED} more"] if idle[MOST_NAMED:] else []
-        yield f"No job reaches {listing(idle[:MOST_NAMED] + rest, 'or')}."
+        yield say("No job reaches {}.", listing(idle[:MOST_NAMED] + rest, "or"))
+    present = {state.role.job_class for state in plan.flow.reachable}
+    if empty := [name for name in plan.network.classes if name not in present]:
+        yield say(
+            "No job belongs to {}. Choose a source's Class.", listing(empty, "or", MOST_NAMED)
+        )
     plain = without_scenarios(plan.network) if plan.network.scenarios else plan.network
     for name, changes in plan.network.scenarios.items():
         try:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from sojourn.model.clock import WEEKDAYS
+
 # Shown first and always. Other keys are folded away until they are given.
 FIRST = {
     "Source": ["interarrival", "rate", "times", "until", "to"],
@@ -35,6 +37,7 @@ _OF_A_VISIT = {
 TOPICS = {
     "Station": _OF_A_VISIT,
     "Visit": _OF_A_VISIT,
+    "Source": {"Attributes and class": "attributes class"},
     "Network": {
         "Your own words": "job_word server_word",
         "Classes and pools": "classes pools",
@@ -135,6 +138,7 @@ CHOICES = {
     "departures_first": "Departures before arrivals",
     "true": "Yes",
     "false": "No",
+    **{day: day for day in WEEKDAYS},
 }
 ARGUMENTS = {
     "of": "Of this many, picked at random",

@@ -8,9 +8,12 @@ from typing import Any
 
 from sojourn.errors import SojournError
 from sojourn.formats.yaml.editor import at
+from sojourn.model.clock import WEEKDAYS
 from sojourn.model.declarations import entries
 from sojourn.model.expressions.syntax import parse
 from sojourn.model.expressions.tree import Expression, Name, Number
+from sojourn.studio.forms.data_files import source_of
+from sojourn.studio.forms.draws import described, draw_in
 from sojourn.studio.forms.names import attributes, readable_names
 from sojourn.studio.forms.terms import (
     Surroundings,
@@ -34,9 +37,10 @@ def explained(data: Any) -> dict[str, Any]:
     for text in dict.fromkeys(_texts(data)):
         with suppress(SojournError):
             if len(text) <= LONGEST and not isinstance(node := parse(text), Number):
-                if length := changeover_in(node):
-                    parts.append((text, {"changeover": str(length)}))
-                parts.append((str(length or text), _parts(length or node, around)))
+                if own := changeover_in(node):
+                    parts.append((text, {"changeover": str(own.length), "changeover_of": own.of}))
+                    text, node = str(own.length), own.length
+                parts.append((text, _parts(node, around)))
     return {
         "names": list(readable_names(data)),
         "attributes": attributes(data)[0],
@@ -44,6 +48,8 @@ def explained(data: Any) -> dict[str, Any]:
         "words": [(name, _words(own)) for name, own in [(None, words), *by_station]],
         "unit": around.unit,
         "has_units": bool(around.seconds),
+        "first_day": around.first_day,
+        "weekdays": WEEKDAYS,
     }
 
 
@@ -65,6 +71,10 @@ def _parts(node: Expression, around: Surroundings) -> dict[str, Any]:
     found: dict[str, Any] = {
         "parameters": [name for name in dict.fromkeys(names) if name in around.parameters]
     }
+    if draw := draw_in(node, around):
+        found["draw"] = described(draw, around)
+    if source := source_of(node, around):
+        found["source"] = source
     with suppress(SojournError):
         if located := locate(node, around):
             return found | {"timetable": shown(located, around)}

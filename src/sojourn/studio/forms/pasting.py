@@ -36,6 +36,7 @@ class Paste(BaseModel):
     table: TimetableRows
     place: int = Field(0, ge=0)  # the row that it was pasted at
     measure: str | None = None
+    first_day: int | None = Field(None, ge=0, le=6)  # the model's, where Monday is 0
     answers: dict[str, str] = {}
 
 
@@ -202,8 +203,9 @@ class _PasteReader:
         if len(set(day)) == 1:
             day[:] = 0
         elif days or dates is not None:
-            self.notes.append("Day 1 is Monday.")
-            self.old = self.old.model_copy(update={"repeat": "week"})
+            day, is_free = (day - (self.paste.first_day or 0)) % 7, self.paste.first_day is None
+            self.notes += ["The run will start on a Monday."] * is_free
+            self.old = self.old.model_copy(update={"repeat": "week", "is_from_monday": is_free})
         starts = DAY * day + seconds
         order = np.argsort(starts, kind="stable")
         for row in order[1:][np.diff(starts[order]) == 0][:1]:

@@ -59,7 +59,11 @@ def preview(workspace: Workspace, question: Question) -> dict[str, Any]:
         unit = f" {time_unit}" if time_unit else ""
         own_unit = unit if question.is_time else ""
         value = reader.value(question.value)
-        if isinstance(value, Timetable):
+        if isinstance(value, Timetable) and _measure(question.key) is Measure.RATE:
+            in_hour = {"s": 3600, "min": 60}.get(time_unit or "")
+            per = " per hour" if in_hour else unit and f" per{unit}"
+            found = _steps(value.times(in_hour or 1), unit, per)
+        elif isinstance(value, Timetable):
             found = _steps(value, unit)
         elif isinstance(value, Distribution):
             found = _histogram(reader.time(question.value).distribution, own_unit)
@@ -94,7 +98,7 @@ def _histogram(distribution: Distribution, unit: str) -> dict[str, Any]:
     }
 
 
-def _steps(timetable: Timetable, unit: str) -> dict[str, Any]:
+def _steps(timetable: Timetable, unit: str, per: str = "") -> dict[str, Any]:
     starts, values = timetable.starts, timetable.values
     if len(starts) > MOST_STEPS:
         return {}
@@ -108,5 +112,5 @@ def _steps(timetable: Timetable, unit: str) -> dict[str, Any]:
             for start, stop, value in steps
         ],
         "end": figure(end) + unit,
-        "caption": f"From {least} to {most} over time; {then}.",
+        "caption": f"From {least} to {most}{per}; {then}.",
     }

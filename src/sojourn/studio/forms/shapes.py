@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 
@@ -11,6 +12,7 @@ class ShapeArgument(NamedTuple):
     label: str
     first: float
     has_unit: bool = True
+    shares: tuple[float, ...] = ()  # if it is a list: each item's multiple of `first`
 
 
 class Shape(NamedTuple):
@@ -19,11 +21,13 @@ class Shape(NamedTuple):
     label: str
     help: str
     arguments: dict[str, ShapeArgument]
-    is_count: bool = False
+    is_count: bool | None = False  # None if it suits counts and times alike
 
 
 _MEAN, _SD = ShapeArgument("Mean", 1), ShapeArgument("Std deviation", 0.3)
 _LOW, _HIGH = ShapeArgument("Least", 0.5), ShapeArgument("Most", 1.5)
+_VALUES = ShapeArgument("Values", 1, shares=(0.5, 1.5))
+_CHANCES = ShapeArgument("Their probabilities", 0.5, has_unit=False, shares=(1, 1))
 SHAPES = {
     "exponential": Shape(
         "Exponential", "Wholly random: many short times and a few long ones.", {"mean": _MEAN}
@@ -53,6 +57,39 @@ SHAPES = {
     ),
     "normal": Shape(
         "Normal", "A bell curve, for times that vary little.", {"mean": _MEAN, "sd": _SD}
+    ),
+    "weibull": Shape(
+        "Weibull",
+        "For wear, with a shape above 1, and for patience, often with one below.",
+        {
+            "shape": ShapeArgument("Shape", 1.5, has_unit=False),
+            "scale": ShapeArgument("Scale", 1 / math.gamma(1 + 1 / 1.5)),
+        },
+    ),
+    "pareto": Shape(
+        "Pareto",
+        "Mostly near the least, with rare and very large values.",
+        {
+            "shape": ShapeArgument("Shape", 3, has_unit=False),
+            "minimum": ShapeArgument("Least", 2 / 3),
+        },
+    ),
+    "hyperexponential": Shape(
+        "Hyperexponential",
+        "A mix of quick and slow kinds, each wholly random.",
+        {"means": _VALUES._replace(label="Means"), "probabilities": _CHANCES},
+    ),
+    "discrete": Shape(
+        "A few values, by chance",
+        "Give each value a probability.",
+        {"values": _VALUES, "probabilities": _CHANCES},
+        is_count=None,
+    ),
+    "empirical": Shape(
+        "Values that you observed",
+        "Each is as likely as any other. You can paste a column of them.",
+        {"values": _VALUES},
+        is_count=None,
     ),
     "geometric": Shape("Geometric", "Whole numbers from 1.", {"mean": _MEAN}, is_count=True),
     "poisson": Shape("Poisson", "Whole numbers from 0.", {"mean": _MEAN}, is_count=True),

@@ -7,10 +7,10 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from sojourn.errors import InputError, SojournError, plain
-from sojourn.formats.yaml.editor import at
+from sojourn.formats.yaml.editor import DataFolder, at
 from sojourn.io.tables.options import ColumnRequest
 from sojourn.io.units import SECONDS, milliseconds_in, unit_named
-from sojourn.model.clock import is_time_of_day
+from sojourn.model.clock import is_time_of_day, weekday_named
 from sojourn.model.declarations import entries
 from sojourn.model.distributions.base import Distribution, Floats
 from sojourn.model.expressions.context import TIME_UNITS, Context, standard_unit
@@ -28,6 +28,8 @@ from sojourn.model.expressions.tree import (
     Operation,
     Reference,
 )
+from sojourn.model.expressions.values import Value
+from sojourn.model.timetable import Timetable, area
 
 COMPARISONS = {
     ">=": "is at least",
@@ -49,9 +51,12 @@ class _WithoutFiles(Context):
 
 
 class Surroundings:
-    """A model's parameters, unit and clock, from data that need not be valid."""
+    """A model's parameters, unit and clock, from data that need not be valid.
 
-    def __init__(self, data: Any) -> None:
+    Data files are read only if their `folder` is given.
+    """
+
+    def __init__(self, data: Any, folder: DataFolder | None = None) -> None:
         self.parameters: dict[str, Expression] = {}
         for name, text in entries(at(data, ("parameters",))):
             with suppress(SojournError):
@@ -61,7 +66,19 @@ class Surroundings:
         self.unit = standard_unit(unit)
         self.clock = clock if is_time_of_day(clock) else None
         self.seconds = TIME_UNITS.get(self.unit, 0) / 1000  # in the unit, or 0 if it is a label
-        self._context = _WithoutFiles(self.parameters, self.unit or None, clock=self.clock)
+        self.first_day = weekday_named(str(at(data, ("run", "first_day")) or ""))
+        path, root = folder or DataFolder()
+        kind = Context if folder else _WithoutFiles
+        self._context = kind(self.parameters, self.unit or None, path, self.clock, root=root)
+
+    @property
+    def has_converted(self) -> bool:
+        """Whether a column that it has read had a unit in its header."""
+        return bool(self._context.header_units)
+
+    def value(self, node: Expression, measure: Measure | None = None) -> Value:
+        """Refuses what can't be known before the run."""
+        return Scope(self._context).evaluate(node, (), measure)
 
     def number(self, node: Expression, measure: Measure | None = None) -> float:
         """Refuses what is not one number, the same in every replication."""
@@ -74,9 +91,11 @@ class Surroundings:
         return value
 
     def mean(self, node: Expression) -> float | None:
-        """That of a number or a distribution, where it is known and above 0."""
+        """That of a number, a distribution or a timetable, where it is known and above 0."""
         with suppress(SojournError):
-            value = Scope(self._context).evaluate(node, ())
+            value = self.value(node)
+            if isinstance(value, Timetable):
+                value = _mean_while_open(value)
             mean = value.moment(1) if isinstance(value, Distribution) else value
             return mean if isinstance(mean, float) and 0 < mean < float("inf") else None
         return None
@@ -104,6 +123,15 @@ class Surroundings:
             if operator == "/" and (seconds := self.period(node)):
                 return terms[:place] + terms[place + 1 :], period_text(seconds)
         return terms, ""
+
+
+def _mean_while_open(table: Timetable) -> float:
+    """Unless it repeats, a last row of 0 ends it, and any other lasts as the one before did."""
+    if table.period or not table.starts[1:]:
+        return table.long_run_mean
+    before, last = table.starts[-2:]
+    end = last + (last - before) * bool(table.values[-1])
+    return area(table, 0, end) / end
 
 
 def length_text(seconds: float) -> str:
@@ -134,6 +162,11 @@ def product(terms: list[Factor]) -> Expression:
     return reduce(lambda left, term: Operation(term[0], left, term[1]), terms[1:], terms[0][1])
 
 
+def replaced(node: Expression, old: Expression, new: Expression) -> Expression:
+    """The expression with `new` in place of its part `old`."""
+    return new if node is old else node.rebuilt(lambda child: replaced(child, old, new))
+
+
 def arguments_of(node: Expression) -> tuple[str, dict[str, Expression]] | None:
     """A call's function and its arguments by name, or a bare word, which has none."""
     if isinstance(node, Name):
@@ -144,18 +177,24 @@ def arguments_of(node: Expression) -> tuple[str, dict[str, Expression]] | None:
     return (node.function, named) if len(named) == len(node.children) else None
 
 
-_CLASS_CHANGES = parse("job.class != previous.class")
+_CHANGES = {what: parse(f"job.{what} != previous.{what}") for what in ("class", "step")}
 
 
-def on_change_of_class(node: Expression) -> Expression:
-    """A set-up that is needed only between classes."""
-    return Conditional(node, _CLASS_CHANGES, Number(0.0))
+class Changeover(NamedTuple):
+    """A set-up that is needed only where the class, or the step of a route, changes."""
+
+    length: Expression
+    of: str
+
+    def tree(self) -> Expression:
+        """As a rule."""
+        return Conditional(self.length, _CHANGES[self.of], Number(0.0))
 
 
-def changeover_in(node: Expression | None) -> Expression | None:
-    """Its length, if this is such a set-up."""
-    is_one = isinstance(node, Conditional) and node == on_change_of_class(node.then)
-    return node.children[0] if node and is_one else None
+def changeover_in(node: Expression | None) -> Changeover | None:
+    """None unless it is one."""
+    ways = [Changeover(node.then, of) for of in _CHANGES] if isinstance(node, Conditional) else []
+    return next((way for way in ways if way.tree() == node), None)
 
 
 class Clause(NamedTuple):

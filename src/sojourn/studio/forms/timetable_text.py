@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from sojourn.errors import InputError, KeyPath, shorten
 from sojourn.formats.yaml.editor import Document, at
-from sojourn.model.clock import DAY, is_time_of_day, seconds_of
+from sojourn.model.clock import DAY, WEEKDAYS, is_time_of_day, seconds_of
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.syntax import parse
 from sojourn.model.expressions.tree import Call, Expression, Name, Number, list_of
-from sojourn.studio.forms.terms import Surroundings, factors, length_text, product
+from sojourn.studio.forms.terms import Surroundings, factors, length_text, product, replaced
 from sojourn.studio.forms.timetables import (
     CYCLES,
     Located,
@@ -35,6 +35,9 @@ def write_timetable(
     document: Document, path: KeyPath, table: TimetableRows, is_new: bool = False
 ) -> None:
     """Rows that a parameter holds are changed there. A new one replaces the whole value."""
+    if table.is_from_monday and not at(document.data, ("run", "first_day")):
+        document.put(("run", "clock"), at(document.data, ("run", "clock")) or "00:00")
+        document.put(("run", "first_day"), WEEKDAYS[0])
     around = Surroundings(document.data)
     written = at(document.data, path)
     node = parse(written) if isinstance(written, str) else _ZERO
@@ -57,20 +60,23 @@ def write_timetable(
         if level is levels[0] and table.factor != before.get("factor", ""):
             others = factors(parse(table.factor)) if table.factor else []
         if (others, per) == (level.others, level.per):
-            whole = _replaced(level.whole, level.core, new)
+            whole = replaced(level.whole, level.core, new)
         else:
             whole = product([("*", new), *others, *([("/", parse(per))] if per else [])])
         if whole != level.whole or not old:
             place = ("parameters", level.parameter) if level.parameter else path
-            document.put(place, _text(whole))
+            document.put(place, as_typed(whole))
         new = Name(level.parameter or "")
 
 
-def _replaced(node: Expression, old: Expression, new: Expression) -> Expression:
-    return new if node is old else node.rebuilt(lambda child: _replaced(child, old, new))
+def call_by_clock(document: Document, table: TimetableRows, old: Located) -> Call:
+    """The rows written afresh, for the run's present start. It repeats as the `old` one did."""
+    values, keywords = _by_clock(document, table, None, is_new=False)
+    repeat = [("repeat", old.keywords["repeat"])] if table.repeat else []
+    return Call("timetable", (list_of(values),), (*keywords.items(), *repeat))
 
 
-def _text(node: Expression) -> str:
+def as_typed(node: Expression) -> str:
     """Times of day need no quotes, and without them YAML needs none around the whole."""
     return re.sub(r'"((?:day \d+ )?\d\d:\d\d(?::\d\d)?)"', r"\1", str(node))
 
@@ -110,7 +116,7 @@ def _by_length(
     return [value for _, value in steps], {"at": list_of([texts[time] for time, _ in steps])}
 
 
-def _time_of_day(text: str) -> float:
+def time_of_day(text: str) -> float:
     """Besides 09:30 and 9 am, people type 9, 930 and 9.30."""
     if short := re.fullmatch(r"(\d\d?)(?:[.h]?(\d\d))?", text):
         text = f"{short[1]}:{short[2] or '00'}"
@@ -123,7 +129,7 @@ def _by_clock(
     document: Document, table: TimetableRows, was: Located | None, is_new: bool
 ) -> tuple[list[Expression], dict[str, Expression]]:
     around, cycle = Surroundings(document.data), CYCLES.get(table.repeat, 0)
-    places = [DAY * (row.day - 1) + _time_of_day(row.start) for row in table.rows]
+    places = [DAY * (row.day - 1) + time_of_day(row.start) for row in table.rows]
     zero = zero_of(around)
     if cycle and max(places) - min(places) >= cycle:
         raise InputError(
@@ -133,9 +139,11 @@ def _by_clock(
         # 02:00 after 22:00 is the next morning, where the run starts in the evening.
         places = [own + DAY * (own < zero <= places[0] and zero - own > DAY / 4) for own in places]
         is_alone = str(document.data).count("timetable(") == (not is_new)
-        if is_alone and (min(places) < zero or (not around.clock and 0 < min(places) < DAY)):
+        # An hour before the first row would count as idle, and lower every load.
+        if is_alone and zero != min(places) < DAY:
             zero = min(places)
             document.put(("run", "clock"), clock_text(zero))
+            document.remarks += [f"The run now starts at {clock_text(zero)}."] * bool(around.clock)
         elif min(places) < zero:
             raise InputError(
                 f"{clock_text(min(places))} is before the run starts, at {clock_text(zero)}. "
@@ -155,6 +163,8 @@ def _by_clock(
         return [value for _, value in steps], {"at": list_of(list(map(parse, listed)))}
     if steps[0][0] > 0:
         steps.insert(0, (0.0, steps[-1][1] if cycle else _ZERO))
+        said = f"The run starts at {clock_text(zero)}, so a row of 0 comes first."
+        document.remarks += [f"{said} To start later, change the run's Starts at."] * (not cycle)
     values, gaps = [value for _, value in steps], {b[0] - a[0] for a, b in pairwise(steps)}
     if len(gaps) == 1 and len(steps) > MOST_LISTED:
         return values, {"every": parse(length_text(gaps.pop()))}

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from sojourn.errors import SojournError, plain
-from sojourn.model.clock import DAY, seconds_of
+from sojourn.model.clock import DAY, day_name, seconds_of
 from sojourn.model.expressions.dimensions import Measure, named_arguments
 from sojourn.model.expressions.tree import Call, Expression, Items, Name, Number, Numbers
 from sojourn.statistics.digits import figure
@@ -37,6 +37,7 @@ class TimetableRows(BaseModel):
     repeat: str = ""  # day, week, or a length of time
     per: str = ""  # for a rate
     factor: str = ""
+    is_from_monday: bool = False  # as a pasted week is, unless the model has a first day
 
 
 @dataclass(frozen=True)
@@ -202,7 +203,9 @@ def _chart(
         sizes = 60, 300, 900, 1800, 3600, 7200, 10800, 21600, 43200, DAY, WEEK
         step = next((size for size in sizes if span / size <= (7 if size == DAY else 5)), WEEK)
         marks = range(-int(-first // step) * step, int(end), step)[:9]
-        days = [(at + DAY / 2, f"Day {at // DAY + 1}") for at in marks if at + DAY / 2 < end]
+        first_day = around.first_day if step < WEEK else None
+        names = {at: day_name(at // DAY + 1, first_day) for at in marks}
+        days = [(at + DAY / 2, names[at].capitalize()) for at in marks if at + DAY / 2 < end]
         ticks = days if step >= DAY else [(at, clock_text(at)) for at in marks]
     else:
         ticks = [(own, f"{figure(own)} {around.unit}") for own in (first, first + span / 2)]

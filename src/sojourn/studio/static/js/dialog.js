@@ -4,6 +4,18 @@ import { byId, h } from "./dom.js";
 
 let last = null; // settles when the latest question to be asked has been closed
 
+// The second half of a double-click must not reach whatever the dialog was covering.
+let beganInside = false;
+for (const type of ["mousedown", "click"]) {
+  addEventListener(type, (event) => {
+    const isInside = byId("dialog").contains(event.target);
+    if (event.detail < 2) beganInside = isInside;
+    if (event.detail < 2 || isInside || !beganInside) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, true);
+}
+
 // `content` is given a function that closes the dialog with an answer. Escape answers undefined.
 // A question that comes while another is open waits for it.
 export function dialog(title, content) {

@@ -50,7 +50,8 @@ const startBlank = () => replaceWith(BLANK);
 const openFile = (name) => openFrom("open", name);
 export const openExample = (name) => openFrom("example", name);
 
-export const exampleTitle = ({ name }) => sentence(name.replaceAll("-", " "));
+export const exampleTitle = ({ name }) => sentence(name.replace(/(?<!^re|^multi)-/g, " "));
+const plainly = ({ summary }) => summary.replaceAll("`", "");
 
 const chooseFile = reporting(async () => {
   const { folder, files, more } = await ask("files");
@@ -59,7 +60,7 @@ const chooseFile = reporting(async () => {
       h("li", {}, h("button", { onclick: () => answer(open) }, content));
     const file = (name) => item(() => openFile(name), name);
     const example = (own) =>
-      item(() => openExample(own.name), h("b", {}, exampleTitle(own)), h("small", {}, own.summary));
+      item(() => openExample(own.name), h("b", {}, exampleTitle(own)), h("small", {}, plainly(own)));
     const help = (text) => h("p", { class: "help" }, text);
     return [
       h("h3", {}, "Your files"),

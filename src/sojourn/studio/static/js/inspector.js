@@ -14,7 +14,7 @@ import { reveal } from "./viewport.js";
 
 const ABOUT = {
   sources: "A source is where jobs arrive.",
-  stations: "A station is servers and the queue in front of them.",
+  stations: "A station is where jobs wait for servers.",
   joins: "A join is where the parts of a job meet again, or where unrelated jobs are assembled.",
 };
 

@@ -2,6 +2,7 @@
 
 import { ask } from "./api.js";
 import { byId } from "./dom.js";
+import { dayName, known } from "./forms/vocabulary.js";
 import { clear, drawStates, drawTokens, launch } from "./live.js";
 import { draft, fingerprint, state, subscribe, valueAt } from "./store.js";
 import { sentence } from "./words.js";
@@ -20,10 +21,13 @@ const isOver = () => film.ended && !film.frames.length;
 
 function clock() {
   const unit = valueAt(["time_unit"]) ?? "";
-  if (!film.clock || !SECONDS_IN.has(unit)) return `Time ${film.time.toFixed(film.decimals)} ${unit}`;
+  const hasClock = film.clock && SECONDS_IN.has(unit);
+  if (!hasClock) return `Time ${film.time.toFixed(film.decimals)} ${unit}`;
   const [hours, minutes, seconds = 0] = film.clock.split(":").map(Number);
   const total = 3600 * hours + 60 * minutes + seconds + film.time * SECONDS_IN.get(unit);
-  return `${total >= 86400 ? `Day ${Math.floor(total / 86400) + 1}, ` : ""}${new Date(1000 * total).toISOString().slice(11, 19)}`;
+  const hasDay = total >= 86400 || known().first_day !== null;
+  const day = hasDay ? `${dayName(Math.floor(total / 86400) + 1)}, ` : "";
+  return day + new Date(1000 * total).toISOString().slice(11, 19);
 }
 
 function story() {

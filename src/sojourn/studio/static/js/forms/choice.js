@@ -1,6 +1,7 @@
 // Keys with a few plain answers: a choice, some words, one name, or a short list.
 
-import { h } from "../dom.js";
+import { choose as askToChoose } from "../dialog.js";
+import { byId, h } from "../dom.js";
 import { keysAt } from "../store.js";
 import { written } from "../words.js";
 import { formulaBox } from "./amount.js";
@@ -9,7 +10,7 @@ import { expressionBox } from "./completion.js";
 import { described, formulaId, idOf, isOpen, removeButton, textInput } from "./controls.js";
 import { toggled } from "./controls.js";
 import { asOptions, dropdown, including, menu } from "./dropdown.js";
-import { inOwnWords, partsOf, readings } from "./vocabulary.js";
+import { inOwnWords, known, partsOf, readings } from "./vocabulary.js";
 
 const RANKED_BY = { choose: "there.jobs", pick: "server.idle_for", discipline: "job.number" };
 
@@ -49,11 +50,26 @@ export function choiceControl(field, path, value) {
   ];
 }
 
+// Bare numbers are in the model's unit, so another unit makes it another model.
+async function setUnit(path, unit) {
+  const old = known().unit;
+  const text = `A time that is just a number keeps that number, so 5 ${old} becomes 5 ${unit}. ` +
+    "To give one time in another unit, type that after it, as in 90 s or 2 h.";
+  const matters = known().has_units && unit && keysAt(["stations"]).length > 0;
+  const ask = () => askToChoose("This changes the model's times", text, ["Change the unit"]);
+  if (!matters || (await ask())) set(path, unit);
+  else byId(idOf(path)).value = byId(idOf(path)).defaultValue;
+}
+
+const setStart = (path, text) => change(path, { do: "start", text });
+const SETTERS = { time_unit: setUnit, "run.clock": setStart };
+
 export function wordsControl(field, path, value) {
   const list = field.suggestions.length > 0 && idOf(path, "list");
   const placeholder = field.example ? `e.g. ${field.example}` : field.default;
+  const commit = (text) => (SETTERS[path.join(".")] ?? set)(path, text);
   return [
-    textInput({ ...described(path), list, placeholder }, written(value), (text) => set(path, text)),
+    textInput({ ...described(path), list, placeholder }, written(value), commit),
     list && h("datalist", { id: list }, field.suggestions.map((value) => h("option", { value }))),
   ];
 }

@@ -2,7 +2,7 @@
 
 import { h, show } from "../dom.js";
 import { textInput } from "./controls.js";
-import { functionsFor, meaning, namesFor } from "./vocabulary.js";
+import { functionsFor, meaning, namesFor, spoken } from "./vocabulary.js";
 
 const MOST = 60;
 // The name that ends at the caret. A word straight after a number is a unit.
@@ -113,5 +113,5 @@ export function expressionBox(field, attributes, text, commit) {
     onblur: () => present(null),
     onclick: () => present(null),
     ...attributes,
-  }, text, commit);
+  }, spoken(text), commit);
 }

@@ -3,7 +3,7 @@
 import { byId, h } from "../dom.js";
 import { select, valueAt } from "../store.js";
 import { written } from "../words.js";
-import { amountControl, formulaBox, hasRows, rowsWithin } from "./amount.js";
+import { amountControl, asFile, formulaBox, hasFile, hasRows, rowsWithin } from "./amount.js";
 import { noteShortForm, withMainKey } from "./changes.js";
 import { choiceControl, listControl, nameControl, readingsControl } from "./choice.js";
 import { wordsControl } from "./choice.js";
@@ -43,7 +43,10 @@ const CONTROLS = {
   words: { draw: wordsControl, holds: isText },
   name: { draw: nameControl, holds: isText },
   names: { draw: namesControl, holds: isFlat },
-  list: { draw: listControl, holds: (value) => !isMap(value) },
+  list: {
+    draw: (field, path, value) => (hasFile(path, value) ? asFile : listControl)(field, path, value),
+    holds: (value) => !isMap(value),
+  },
   readings: { draw: readingsControl, holds: (value) => !isMap(value) && isFlat(value) },
   pools: { draw: poolsControl, holds: (value) => !isList(value) },
   values: { draw: valuesControl, holds: isMap, hasParts: always },
@@ -80,12 +83,15 @@ const CONTROLS = {
 const AS_WRITTEN = { draw: (field, path, value) => formulaBox(field, path, written(value)) };
 
 // The parameters that a value reads are changed in the whole model's form.
-function parameterLinks(path, value) {
+function parameterLinks(field, path, value) {
   const { parameters = [], timetable } = partsOf(value);
-  const others = parameters.filter((name) => name !== timetable?.parameter);
+  const shown = hasRows(path, value, field) && timetable.parameter;
+  const others = parameters.filter((name) => name !== shown);
   return links(...others.map((name, place) => {
     const own = ["parameters", name];
-    const text = partsOf(valueAt(own)).timetable ? "a timetable" : written(valueAt(own));
+    const { timetable: table, source, draw } = partsOf(valueAt(own));
+    const kind = table ? "a timetable" : source ? "from a data file" : draw && "random";
+    const text = kind || written(valueAt(own));
     return link(idOf(path, `parameter-${place}`), `${name} is ${text}`, () => {
       select(null);
       byId(idOf(own, "entry")).querySelector(".value, select").focus();
@@ -99,7 +105,7 @@ export function drawField(field, path, value) {
   const label = field.key.endsWith("_word") ? field.label : inOwnWords(field.label);
   const help = field.key.endsWith("_word") ? field.help : inOwnWords(field.help);
   const isTimetable = control !== AS_WRITTEN && field.has_timetable &&
-    field.kind !== "condition" && hasRows(path, mainValue(field, value));
+    field.kind !== "condition" && hasRows(path, mainValue(field, value), field);
   const hasParts = isTimetable || control.hasParts?.(value, field);
   const group = hasParts && { role: "group", "aria-label": label };
   return h("div", { class: "field", id: idOf(path, `field-${field.key}`), ...group },
@@ -109,6 +115,6 @@ export function drawField(field, path, value) {
     h("p", { class: "help", id: idOf(path, "help") }, help),
     control.draw({ ...field, label }, path, value),
     rowsWithin(label, path, value),
-    ["amount", "named"].includes(field.kind) && parameterLinks(path, value),
+    ["amount", "named"].includes(field.kind) && parameterLinks(field, path, value),
     !isTimetable && (hasParts ? ownErrorAt(path) : errorAt(path)));
 }

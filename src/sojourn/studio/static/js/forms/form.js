@@ -68,7 +68,8 @@ export function form(name, path, { main, without, lacks = 0 } = {}) {
     const fitted = { ...field, reads: reads & ~lacks & ~lackingAt(path) };
     return drawField(fitted, field.key === main ? path : [...path, field.key], valueOf(field.key));
   }
-  const isShown = ({ key, first }) => first || out.has(key);
+  const isWanted = (key) => key === "class" && keysAt(["classes"]).length > 0;
+  const isShown = ({ key, first }) => first || out.has(key) || isWanted(key);
   const topics = Map.groupBy(own.filter((field) => !isShown(field)), ({ topic }) => topic);
   function folded([topic, some]) {
     const sample = some.map(({ label }) => inOwnWords(label).toLowerCase()).join(", ");

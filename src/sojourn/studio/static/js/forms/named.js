@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { problemUnder } from "../problems.js";
 import { declared, edit, recipe, refuse, valueAt } from "../store.js";
+import { written } from "../words.js";
 import { amountControl, valueRow } from "./amount.js";
 import { change, noteShortForm, remove, rename, withMainKey } from "./changes.js";
 import { described, fold, idOf, link, namesOf, ownErrorAt, removeButton } from "./controls.js";
@@ -10,7 +11,7 @@ import { setOpen, textInput } from "./controls.js";
 import { asOptions, menu } from "./dropdown.js";
 import { form } from "./form.js";
 import { tableControl } from "./table.js";
-import { inOwnWords } from "./vocabulary.js";
+import { inOwnWords, partsOf } from "./vocabulary.js";
 
 function nameBox(path, attributes) {
   const name = path.at(-1);
@@ -65,6 +66,15 @@ function shortEntry(field, path, value) {
     h("div", { class: "aside" }, form(field.form, path, { without: field.main })));
 }
 
+// What a closed team says of itself: how many, and their skills.
+function gist(path) {
+  if (path[2] !== "servers" || path.length !== 4) return null;
+  const [count = "1", skills = []] = ["count", "classes"].map((key) => valueAt([...path, key]));
+  const names = skills instanceof Map ? [...skills.keys()] : [skills].flat();
+  const size = partsOf(count).timetable ? "by time of day" : written(count);
+  return h("span", { class: "help" }, ` ${size}`, names.length > 0 && `, for ${names.join(", ")}`);
+}
+
 function foldedEntry(path, { isRenamed, place = path }, content) {
   const name = path.at(-1);
   const body = () =>
@@ -73,7 +83,7 @@ function foldedEntry(path, { isRenamed, place = path }, content) {
       ownErrorAt(path),
       content());
   return h("div", { class: "folded", id: idOf(path, "whole") },
-    fold(idOf(path, "entry"), name, body, { holdsProblem: problemUnder(path) }),
+    fold(idOf(path, "entry"), [name, gist(path)], body, { holdsProblem: problemUnder(path) }),
     removeButton(idOf(path, "remove"), name, () => remove(place)));
 }
 

@@ -4,6 +4,7 @@ import { ask, Refusal } from "../api.js";
 import { buttonRow, dialog } from "../dialog.js";
 import { h, show } from "../dom.js";
 import { sentence } from "../words.js";
+import { dayName } from "./vocabulary.js";
 
 const ABOUT = "Copy a column of values, with or without their times, and paste it here. " +
   "A week can have a column for each day.";
@@ -18,7 +19,8 @@ function question({ name, text, options }, answers, answer) {
   return h("fieldset", { id: `paste-${name}` }, h("legend", {}, text), options.map(option));
 }
 
-function result({ rows, per, repeat }, notes) {
+function result({ rows, per, repeat, is_from_monday }, notes) {
+  const first = is_from_monday ? 0 : undefined;
   const hasDays = rows.at(-1).day > 1;
   const cells = (tag, ...texts) => h("tr", {}, texts.map((text) => h(tag, {}, text)));
   const count = `${rows.length} row${rows.length > 1 ? "s" : ""}.`;
@@ -27,7 +29,7 @@ function result({ rows, per, repeat }, notes) {
     h("div", { class: "pasted", tabindex: 0 }, h("table", {},
       h("thead", {}, cells("th", "From", per ? `Per ${per}` : "Value")),
       h("tbody", {}, rows.map(({ day, start, value }) =>
-        cells("td", hasDays ? `Day ${day}, ${start}` : start, value))))),
+        cells("td", hasDays ? `${dayName(day, first)}, ${start}` : start, value))))),
   ];
 }
 

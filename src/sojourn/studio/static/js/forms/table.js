@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { keysAt, recipe, valueAt } from "../store.js";
 import { written } from "../words.js";
-import { formulaBox, valueRow } from "./amount.js";
+import { amountControl, formulaBox, valueRow } from "./amount.js";
 import { change, remove, rename, set } from "./changes.js";
 import { button, idOf, namesOf, removeButton, textInput } from "./controls.js";
 import { asOptions, dropdown, including, menu } from "./dropdown.js";
@@ -65,7 +65,7 @@ function adders(field, path, value, free) {
     id: idOf(path, "new"),
     class: "adder",
     "aria-label": `${field.label}: a new attribute`,
-    placeholder: "Or name a new attribute",
+    placeholder: `${free.length ? "Or name" : "Name"} a new attribute`,
   };
   const none = !field.may_stand_alone && !value && field.keyed_by !== "target";
   return [
@@ -97,7 +97,7 @@ export function tableControl(field, path, value) {
   const headings = field.headings?.map((text) => h("span", {}, text));
   return [
     !(value instanceof Map) && (field.may_stand_alone || value) &&
-      formulaBox(field, path, written(value)),
+      (field.has_shapes ? amountControl : formulaBox)(field, path, written(value)),
     pairs.length > 0 && headings && h("div", { class: "row headings" }, headings),
     pairs.map(row),
     adders(field, path, value, others(null)),

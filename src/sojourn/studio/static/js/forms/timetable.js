@@ -5,14 +5,15 @@ import { problemUnder } from "../problems.js";
 import { declared, valueAt } from "../store.js";
 import { expressionBox } from "./completion.js";
 import { button, described, errorAt, fold, idOf, removeButton, textInput } from "./controls.js";
-import { dropdown, including } from "./dropdown.js";
+import { dropdown } from "./dropdown.js";
 import { askForCells } from "./paste.js";
 import { chart } from "./preview.js";
 import { editable, newKey, WEEK } from "./rows.js";
-import { known } from "./vocabulary.js";
+import { dayName, known, spoken } from "./vocabulary.js";
 
 const DAY = 24 * 60;
 const REPEATS = [["", "Never"], ["day", "Each day"], ["week", "Each week"]];
+const OTHER = "other";
 const MOST_UNFOLDED = 30; // rows
 
 export function perList(path, per, hasOwnUnit, commit) {
@@ -49,7 +50,7 @@ function caption(path, { chart: { least, most, unscaled }, per, repeat, rows }) 
 
 function drawRows(field, path, table, alter, paste) {
   function line({ key, day, start, value }) {
-    const when = `${table.rows.at(-1).day > 1 ? `day ${day} ` : ""}${start}`;
+    const when = `${table.rows.at(-1).day > 1 ? `${dayName(day).replace(/^Day/, "day")} ` : ""}${start}`;
     const box = (part, label) => ({
       ...described(path, `${part}-${key}`),
       ...(!problemUnder(path)?.holding && { "aria-invalid": null }),
@@ -58,7 +59,7 @@ function drawRows(field, path, table, alter, paste) {
     });
     const remove = () => alter("remove", key);
     return h("div", { class: "row", id: idOf(path, `row-${key}`) },
-      textInput(box("start", `Start of the row at ${when}`), start, (text) =>
+      textInput(box("start", `Start of the row at ${when}`), spoken(start), (text) =>
         alter("row", key, { start: text })),
       expressionBox({ reads: 0 }, box("value", `From ${when}`), value, (text) =>
         alter("row", key, { value: text })),
@@ -81,7 +82,7 @@ function drawRows(field, path, table, alter, paste) {
   return listed.map((day) => {
     const count = days.get(day)?.length ?? 0;
     const about = count ? `${count} row${count > 1 ? "s" : ""}` : "as the day before ended";
-    const summary = [`Day ${day} `, h("span", { class: "help" }, about)];
+    const summary = [`${dayName(day)} `, h("span", { class: "help" }, about)];
     const atFirst = table.rows.length <= MOST_UNFOLDED;
     return fold(idOf(path, `day-${day}`), summary, () => ofDay(day), { atFirst });
   });
@@ -92,10 +93,12 @@ export function timetable(field, path, given) {
   const setting = (key) => (value) => alter("set", { [key]: value });
   async function pasteCells(text, key) {
     const place = Math.max(table.rows.findIndex((row) => row.key === key), 0);
-    const found = await askForCells({ text, table, place, measure: field.measure });
+    const { first_day } = known();
+    const found = await askForCells({ text, table, place, first_day, measure: field.measure });
     if (!found) return;
     const rows = found.rows.map((row) => ({ ...row, key: newKey() }));
-    alter("set", { rows, repeat: found.repeat, per: found.per });
+    const { repeat, per, is_from_monday } = found;
+    alter("set", { rows, repeat, per, is_from_monday });
   }
   function paste(event, key) {
     const text = event.clipboardData.getData("text/plain");
@@ -103,10 +106,11 @@ export function timetable(field, path, given) {
     event.preventDefault();
     pasteCells(text, key);
   }
-  const every = `Every ${table.repeat} ${Number(table.repeat) ? known().unit : ""}`;
   const usual = known().has_units ? REPEATS : REPEATS.slice(0, 1);
-  const repeats = including(usual, table.repeat, every);
-  const repeat = (chosen) => alter("repeat", chosen);
+  const isOther = !usual.some(([own]) => own === table.repeat);
+  const repeats = [...usual, [OTHER, "Other"]];
+  const repeat = (chosen) => alter("repeat", chosen === OTHER ? table.next : chosen);
+  const lap = { ...described(path, "lap"), "aria-invalid": null };
   const heading = field.measure === "rate" || table.per
     ? perList(path, table.per, table.is_rate, setting("per"))
     : h("span", {}, field.measure === "count" ? "How many" : "Value");
@@ -122,7 +126,11 @@ export function timetable(field, path, given) {
     h("div", { class: "steps" }, drawRows(field, path, table, alter, paste)),
     !field.isWithin && errorAt(path),
     h("div", { class: "arguments", id: idOf(path, "settings") },
-      h("label", {}, "Repeats", dropdown(cycle, repeats, table.repeat, repeat)),
+      h("label", {}, "Repeats",
+        dropdown(cycle, repeats, isOther ? OTHER : table.repeat, repeat)),
+      isOther && h("label", { id: idOf(path, "lap-label") },
+        Number(table.repeat) && known().unit ? `Every (${known().unit})` : "Every",
+        expressionBox({ reads: 0 }, lap, table.repeat, setting("repeat"))),
       !field.isWithin && h("label", {}, "Multiplied by",
         expressionBox(field, factor, table.factor, setting("factor")))),
     button(idOf(path, "paste"), "Paste from a spreadsheet…", () => pasteCells("")));

@@ -2,7 +2,7 @@
 
 import { declared, state } from "../store.js";
 
-const EMPTY = { names: [], attributes: [], parts: [], words: [], unit: "" };
+const EMPTY = { names: [], attributes: [], parts: [], words: [], unit: "", first_day: null };
 export const known = () => state.outline?.forms ?? EMPTY;
 
 const indexes = new WeakMap();
@@ -21,6 +21,19 @@ export function inOwnWords(text) {
     if (!own) return whole;
     return /^[A-Z]/.test(whole) ? own.charAt(0).toUpperCase() + own.slice(1) : own;
   });
+}
+
+// A box has "8 hours" for the file's "8 * hour", which means the same unless that is a parameter.
+export function spoken(text) {
+  const [, count, unit] = /^([\d.]+) \* (second|minute|hour|day|week)$/.exec(text) ?? [];
+  const isUnit = unit && !known().names.some((name) => name.text.replace(/s$/, "") === unit);
+  return isUnit ? `${count} ${unit}${count === "1" ? "" : "s"}` : text;
+}
+
+// Of a day of the run, counted from 1.
+export function dayName(day, first = known().first_day) {
+  if (first === null) return `Day ${day}`;
+  return known().weekdays[(first + day - 1) % 7] + (day > 7 ? `, day ${day}` : "");
 }
 
 export const meaning = ({ words, owner }) => `${inOwnWords(words)} ${owner}`.trim();
