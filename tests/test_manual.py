@@ -6,7 +6,9 @@ Each page runs top to bottom in an empty folder:
 - any other `yaml` block must parse;
 - a `text` block whose first line is `# NAME.csv` is written to that file, without that line;
 - a `python` block is executed, and sees the names of the page's earlier blocks;
-- each line of a `sh` block that starts with `sojourn ` is run, and must exit with 0.
+- each line of a `sh` block that starts with `sojourn ` is run, and must exit with 0;
+- any other `text` block that follows a `sh` block, under the same heading, is part of its output.
+  Only each line's words are looked for, since figures may differ between machines.
 """
 
 import re
@@ -47,9 +49,21 @@ def run_line(line):
     assert outcome.status == 0, f"{line}\n{outcome.err}"
     if target:
         write(target, outcome.out)
+    return outcome.out
 
 
-def run_block(language, text, names):
+def wording(text):
+    """Without "to", since an interval's figures decide whether it is written with that or ±."""
+    return " ".join(word for word in re.findall(r"[A-Za-z_]+", text) if word != "to")
+
+
+def check_output(shown, printed):
+    gone = [line for line in shown.splitlines() if wording(line) not in wording(printed)]
+    assert gone == [], f"the command now prints:\n{printed}"
+
+
+def run_block(language, text, names, printed):
+    """Gives what a `sh` block printed. `printed` is that of the block before."""
     first, _, rest = text.partition("\n")
     if language == "yaml" and (named := re.fullmatch(r"# (\S+\.yaml)", first)):
         write(named[1], text)
@@ -58,20 +72,24 @@ def run_block(language, text, names):
         parse_yaml(text)
     elif language == "text" and (named := re.fullmatch(r"# (\S+\.csv)", first)):
         write(named[1], rest)
+    elif language == "text" and printed:
+        check_output(text, printed)
     elif language == "python":
         exec(compile(text, "<block>", "exec"), names)
     elif language == "sh":
-        for line in text.replace("\\\n", "").splitlines():
-            if line.startswith("sojourn "):
-                run_line(line)
+        lines = text.replace("\\\n", "").splitlines()
+        return "".join(run_line(line) for line in lines if line.startswith("sojourn "))
+    return None
 
 
 def run_page(page):
-    names = {"__name__": "__main__"}
+    names, printed = {"__name__": "__main__"}, None
     for token in tokens(page):
-        if token.type == "fence":
+        if token.type == "heading_open":
+            printed = None
+        elif token.type == "fence":
             try:
-                run_block(token.info.strip(), token.content, names)
+                printed = run_block(token.info.strip(), token.content, names, printed)
             except Exception as error:
                 error.add_note(f"in the block at {page}:{token.map[0] + 1}")
                 raise
@@ -161,6 +179,16 @@ def test_a_wrong_example_fails_its_page(language, text, error, tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     write("page.md", "1. In a list:\n\n" + textwrap.indent(f"```{language}\n{text}\n```\n", "   "))
     with pytest.raises(error, match=r"page\.md:3"):
+        run_page(Path("page.md"))
+
+
+def test_an_outdated_output_fails_its_page(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = "```sh\nsojourn new --list\n```\n\n```text\nbank\n...\n{}\n```\n"
+    write("page.md", page.format("call-centre"))
+    run_page(Path("page.md"))
+    write("page.md", page.format("post-office"))
+    with pytest.raises(AssertionError, match="now prints"):
         run_page(Path("page.md"))
 
 
