@@ -95,6 +95,11 @@ def test_a_week_is_told_by_the_hour_and_names_its_days():
     assert not re.search(r"(?i)day \d", bare_html(page))
 
 
+def test_a_week_after_a_warm_up_needs_no_numbers_for_its_days():
+    page = saved(WEEK.replace("first_day: Saturday", "first_day: Saturday, warmup: 24, until: 192"))
+    assert page.record.moment("day 8 10:00") == "Sat 10:00"
+
+
 def test_rounds_that_start_on_different_weekdays_are_given_none():
     page = saved("""
         time_unit: h

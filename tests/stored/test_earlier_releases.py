@@ -56,7 +56,7 @@ def test_an_overload_is_still_a_warning_and_the_bottleneck():
 def test_the_classes_have_their_rows_and_no_loss_that_cannot_happen_has_a_column(name):
     tables = [block for block in old_page(name).summary() if isinstance(block, Table)]
     rows = [full_cell(row[0]).text for table in tables for row in table.rows]
-    assert rows == ["Café", "All jobs", "new", "old", "Café[new]", "Café[old]"]
+    assert rows == ["Café", "All jobs", "new", "old", "Café: new", "Café: old"]
     headers = [full_cell(header).text for header in tables[0].headers]
     assert "Service level" in headers and "Gave up" not in headers
 

@@ -63,7 +63,7 @@ def test_the_flows_of_timeouts_and_interruptions():
 @pytest.mark.parametrize(
     ("keys", "words"),
     [
-        ("service: 0.3, setup: 0.6", "servers are busy 90% of the time (30% serving and 60%"),
+        ("service: 0.3, setup: 0.6", "server is busy 90% of the time (30% serving and 60%"),
         ("service: 0.1, slots: {count: 5, every: 4.5}", "90% of its slots are taken"),
     ],
 )

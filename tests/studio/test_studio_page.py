@@ -50,11 +50,12 @@ def test_from_an_empty_canvas_to_a_saved_model_that_the_command_line_agrees_with
     page.get_by_label("File name").fill("shop")
     page.keyboard.press("Enter")
     expect(page.locator("#file-state")).to_have_text("saved")
+    page.get_by_text("How these figures were got").click()
     _, action, file, *options = shlex.split(page.locator("#command").inner_text())
     wait = command(action, user.site.folder / file, *options, "--json", "--jobs", 1).json[
         "estimates"
     ]["Desk.wait"]
-    assert parts(Estimate(wait["value"], wait["low"], wait["high"])) == shown
+    assert parts(Estimate(wait["value"], wait["low"], wait["high"]), most=3) == shown
 
 
 def test_the_text_and_the_canvas_follow_each_other_and_errors_are_placed(user):

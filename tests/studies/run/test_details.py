@@ -169,7 +169,7 @@ def test_the_bottleneck_is_the_cause_of_blocking_and_counts_time_away():
         run: {warmup: 10, until: 1010, replications: 1}
         """).page()
     assert page.findings()[0].startswith(
-        "The bottleneck is Slow: its servers are busy 100% of the time (50% serving and 50% "
+        "The bottleneck is Slow: its server is busy 100% of the time (50% serving and 50% "
     )
 
 

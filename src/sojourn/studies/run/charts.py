@@ -11,7 +11,7 @@ from sojourn.render.charts import Chart, axis, bars, label, line
 from sojourn.render.page import View
 from sojourn.render.phrases import percent, title
 from sojourn.render.units import Units
-from sojourn.statistics.digits import exact_figure, figure
+from sojourn.statistics.digits import exact_figure, figure, parts
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.run.record import Result
 from sojourn.studies.run.worst_hours import whose
@@ -70,10 +70,12 @@ def distribution(run: Result, address: Address, units: Units) -> View:
     said = [say("Of the jobs that were served, {} started at once.", percent(found.within[0]))]
     said *= is_wait
     tails = {level: run.get(Address(address.subject, address.metric, level)) for level in (95, 99)}
-    units = units.sharing(tail.value for tail in tails.values() if tail)
+    sharing = units.sharing(tail.value for tail in tails.values() if tail)
     for level, tail in tails.items():
         if tail and tail.value:
-            time = units.in_words(tail, address.unit)
+            time = sharing.in_words(tail, address.unit)
+            if address.metric in units.scales and not address.measure:  # as on the axis
+                time = f"{parts(tail.times(factor), most=3)[0]} {units.scale(address).name}"
             said.append(f"One in {100 // (100 - level)} {verb} more than {time}.")
     place = what if address.measure else f"{what} {whose(run, address.subject)}"
     return View(place, made if ranges else [], " ".join(said))

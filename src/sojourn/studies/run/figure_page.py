@@ -181,7 +181,9 @@ class FigurePage(StudyPage[F]):
         ranking, load = self.ranking, self.ranking.loads[name]
         is_pool = self.record.subjects[name].kind == "pool"
         what = f"the pool {name}" if is_pool else name
-        state = "units are in use" if is_pool else self.words.at(name).say("servers are busy")
+        is_one = self.record.value(name, "servers") == 1
+        state = self.words.at(name).say("server is busy" if is_one else "servers are busy")
+        state = "units are in use" if is_pool else state
         use = f"its {state} {percent(load)} of the time"
         if is_short_of_slots(name, self.record.estimates):
             use = f"{percent(load)} of its slots are taken"
@@ -253,8 +255,7 @@ class FigurePage(StudyPage[F]):
             yield self.tile(f"Slots used at {busiest}", busiest, "slot_use")
         elif shares := self._busy_with(busiest):
             busy = percent(self.ranking.loads[busiest])
-            label = self.words.at(busiest).say("Servers busy at {}", busiest)
-            yield Tile(label, busy, "\n".join(shares))
+            yield Tile(f"Time busy at {busiest}", busy, "\n".join(shares))
         else:
             yield self.tile(f"Utilization of {busiest}", busiest, "utilization")
 

@@ -228,8 +228,16 @@ class Result(FigureRecord):
     def first_weekday(self) -> int | None:
         """None too where the intervals average rounds that start on different weekdays."""
         period = self.timeline.period if self.timeline else None
-        weeks = (period or 0) * TIME_UNITS.get(self.time_unit or "", 0) / TIME_UNITS["day"] / 7
-        return super().first_weekday if math.isclose(weeks, round(weeks)) else None
+        return None if self._weeks(period or 0) % 1 else super().first_weekday
+
+    def moment(self, label: str) -> str:
+        """Within one week the weekday says it all, though a warm-up has made it day 9."""
+        span = self.intervals[-1].end - self.intervals[0].start if self.intervals else 0.0
+        shown = super().moment(label)
+        return shown.partition(", day")[0] if self._weeks(span) <= 1 else shown
+
+    def _weeks(self, time: float) -> float:
+        return round(time * TIME_UNITS.get(self.time_unit or "", 0) / TIME_UNITS["day"] / 7, 9)
 
     @property
     def periods(self) -> list[Period]:

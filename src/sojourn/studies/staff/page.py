@@ -254,7 +254,9 @@ class StaffingPage(DecisionPage[Staffing]):
     def _comparison(self, before: EarlierTimetable, unit: str) -> str:
         record, misses = self.record, []
         if missed := sum(each.missed for each in before.intervals):
-            misses.append(f"in {missed} of the {len(before.intervals)} intervals")
+            count = max(sum(tables.open_intervals(record)), missed)
+            noun = "open " * (count < len(before.intervals)) + "intervals"
+            misses.append(f"in {missed} of the {count} {noun}")
         for need in record.overall:
             own = before.whole_day.get(need.address)
             if own and own.value is not None and need.target is not None:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
+from sojourn.render.phrases import in_full
 from sojourn.render.sheets import (
     Quantity,
     Sheet,
@@ -15,6 +15,8 @@ from sojourn.render.sheets import (
     with_ends,
 )
 from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.metrics import unit_name
 from sojourn.studies.common.sheets import FIGURE_HEADERS, figure_cells
 from sojourn.studies.staff.record import Staffing
 
@@ -23,11 +25,13 @@ Columns = list[tuple[str, Sequence[SheetValue]]]
 
 def sheets(staffing: Staffing) -> Iterator[Sheet]:
     """What to roster, and then how it does."""
+    yield _sheet("Shifts", "The rota: how many people to roster on each shift", _shifts(staffing))
     yield _sheet("Teams", "Each team's hours, and its cost with overtime", _teams(staffing))
-    yield _sheet("Shifts", "How many people to roster on each shift", _shifts(staffing))
     intervals, teams = staffing.intervals, staffing.teams
     times = _times(staffing, [own.label for own in intervals])
-    times += [("start", [own.start for own in intervals]), ("end", [own.end for own in intervals])]
+    if not times:  # the model has no clock
+        times.append(("start", [own.start for own in intervals]))
+        times.append(("end", [own.end for own in intervals]))
     people: Columns = [("at work", staffing.servers), ("rostered", staffing.rostered)]
     people.append(("needed, free of shifts", staffing.servers_without_shifts or []))
     for team in teams if len(teams) > 1 else ():
@@ -78,11 +82,12 @@ def _times(staffing: Staffing, labels: Sequence[str]) -> Columns:
     return list(zip(headers, zip(*rows, strict=True), strict=True))
 
 
-def _figures(staffing: Staffing, intervals: Sequence[Mapping[Any, Estimate]]) -> Columns:
+def _figures(staffing: Staffing, intervals: Sequence[Mapping[Address, Estimate]]) -> Columns:
     columns: Columns = []
-    for address, unit in staffing.units_of(list(intervals[0])).items():
+    for address in intervals[0]:
+        unit = unit_name(address.unit, staffing.time_unit)
         cells = zip(*(with_ends(own.get(address), unit) for own in intervals), strict=True)
-        columns += zip(ends_headers(address, unit), cells, strict=True)
+        columns += zip(ends_headers(in_full(address, staffing.words), unit), cells, strict=True)
     return columns
 
 
@@ -97,18 +102,17 @@ def _teams(staffing: Staffing) -> Columns:
         (f"{time} rostered", [own.hours_rostered for own in teams]),
         (f"{time} of overtime", [own.hours_extra and Quantity(own.hours_extra) for own in teams]),
         ("cost", [_money(own.cost) for own in teams]),
-        ("timetable", [own.timetable for own in teams]),
     ]
 
 
 def _shifts(staffing: Staffing) -> Columns:
     shifts, unit = staffing.shifts, f" ({staffing.time_unit})" * bool(staffing.time_unit)
+    times = _times(staffing, [own.label for own in shifts])
     columns: Columns = [
         ("team", [own.team for own in shifts]),
         ("name", [own.name for own in shifts]),
-        *_times(staffing, [own.label for own in shifts]),
+        *(times or [("start", [own.start for own in shifts])]),
         ("to", [_clock(own.until) for own in shifts]),
-        ("start", [own.start for own in shifts]),
         (f"length{unit}", [own.length for own in shifts]),
         ("people", [own.people for own in shifts]),
         ("cost of one", [_money(own.cost) for own in shifts]),

@@ -14,6 +14,7 @@ from sojourn.statistics.measuring.address import Address
 from sojourn.studies.staff.record import Staffing, TeamTimetable
 from sojourn.studies.staff.wording import (
     breaks_text,
+    figure_in,
     figure_title,
     hours_text,
     money_text,
@@ -119,7 +120,7 @@ def interval_tables(staffing: Staffing, is_folded: bool = False) -> Iterator[Tab
     units = page_units(staffing)
     for address in staffing.addresses:
         heading = _heading(staffing, units, address)
-        figures = [own.estimates[address] for own in intervals]
+        figures = [figure_in(own, address) for own in intervals]
         if address in required:
             factor, decimals = units.scale(address).factor, _decimals(figures, units, address)
             measured = [
@@ -135,18 +136,22 @@ def interval_tables(staffing: Staffing, is_folded: bool = False) -> Iterator[Tab
         yield _table("Other figures of each interval", others, shown, folded=True)
 
 
-def _is_shown(staffing: Staffing) -> list[bool]:
-    """A night with no jobs, and nobody on any timetable, is left out."""
+def open_intervals(staffing: Staffing) -> list[bool]:
+    """Whether each has jobs, or anyone on any timetable."""
     arrivals = [own for own in staffing.addresses if own.metric == "arrivals"]
     earlier = staffing.before.intervals if staffing.before else []
-    is_open = [
+    return [
         bool(rostered or any(own.estimates[address].value for address in arrivals))
         or any(each.servers for each in earlier[place : place + 1])
         for place, (own, rostered) in enumerate(
             zip(staffing.intervals, staffing.rostered, strict=True)
         )
     ]
-    runs = ([*run] for _, run in groupby(is_open))
+
+
+def _is_shown(staffing: Staffing) -> list[bool]:
+    """A night is left out."""
+    runs = ([*run] for _, run in groupby(open_intervals(staffing)))
     return [own or len(run) <= LONGEST_LULL for run in runs for own in run]
 
 

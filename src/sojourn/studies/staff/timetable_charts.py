@@ -6,10 +6,9 @@ from sojourn.render import charts
 from sojourn.render.charts import Chart, axis
 from sojourn.render.time_axis import TimeAxis
 from sojourn.render.units import Units
-from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.staff.record import Staffing, TeamTimetable
-from sojourn.studies.staff.wording import figure_title, page_units
+from sojourn.studies.staff.wording import figure_in, figure_title, page_units
 
 NEW, OLD = "This timetable", "Before"
 
@@ -50,12 +49,12 @@ def _servers_chart(staffing: Staffing, team: TeamTimetable, time: TimeAxis) -> C
 def _figure_chart(
     staffing: Staffing, time: TimeAxis, units: Units, address: Address, target: float | None
 ) -> Chart:
-    timetables = {NEW: [each.estimates for each in staffing.intervals]}
+    timetables = {NEW: [figure_in(each, address) for each in staffing.intervals]}
     if staffing.before and address.metric != "arrivals":
-        timetables[OLD] = [each.estimates for each in staffing.before.intervals]
+        timetables[OLD] = [figure_in(each, address) for each in staffing.before.intervals]
     traces = []
     for index, (name, intervals) in enumerate(timetables.items()):
-        figures = [units.scaled(own.get(address, Estimate(None)), address) for own in intervals]
+        figures = [units.scaled(own, address) for own in intervals]
         band, middle = charts.banded(name, time.middles, figures, index)
         traces += [band, time.traced(middle)]
     up = axis(is_share=address.unit == "share", from_zero=True)

@@ -9,9 +9,10 @@ from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.render.phrases import in_full, title
 from sojourn.render.units import Units
 from sojourn.statistics.digits import figure
+from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.run.worst_hours import noun_for
-from sojourn.studies.staff.record import ShiftCount, Staffing
+from sojourn.studies.staff.record import EarlierInterval, ShiftCount, StaffedInterval, Staffing
 from sojourn.vocabulary import SERVER, Vocabulary
 
 
@@ -36,6 +37,12 @@ def page_units(staffing: Staffing) -> Units:
     """Those that suit its figures."""
     figures = (pair for each in staffing.intervals for pair in each.estimates.items())
     return Units(staffing.time_unit, words=staffing.words).suiting(figures)
+
+
+def figure_in(interval: StaffedInterval | EarlierInterval, address: Address) -> Estimate:
+    """With nobody on the timetable, a utilization would only tell of a last job's overtime."""
+    is_void = address.metric == "utilization" and not interval.servers
+    return Estimate(None) if is_void else interval.estimates.get(address, Estimate(None))
 
 
 def figure_title(staffing: Staffing, units: Units, address: Address) -> str:
