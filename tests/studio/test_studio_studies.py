@@ -186,7 +186,7 @@ def test_a_staffing_brings_what_it_assumed_and_leaves_the_scenarios_runnable(sit
     promised = job.record["whole_day"]["Front desk.service_level"]
     found = sojourn.run(applied, replications=300, seed=2, jobs=1)["Front desk.service_level"]
     assert found.low < promised["high"] and promised["low"] < found.high
-    assert "mean=6" in answer["text"] and "two had nothing left" in " ".join(answer["remarks"])
+    assert "mean=6" in answer["text"] and "two set only clerks" in " ".join(answer["remarks"])
     assert list(sojourn.compare(applied, jobs=1).differences) == ["both"]
 
 

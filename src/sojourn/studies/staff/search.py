@@ -145,7 +145,7 @@ def staff(
         def so_far() -> Staffing | None:
             return answer(partial=True) if search.rota else None
 
-        with on_interrupt(so_far), plan.network.origin.locating():
+        with on_interrupt(so_far), plan.network.locating():
             search.run()
     return answer(partial=False)
 

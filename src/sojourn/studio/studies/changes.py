@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Literal
 
-from sojourn.errors import InputError, KeyPath, shorten, under
+from sojourn.errors import InputError, KeyPath, listing, shorten, under
 from sojourn.formats.model_file import from_text, to_text
 from sojourn.formats.yaml.editor import Document, at
 from sojourn.formats.yaml.reading import parse_yaml
@@ -40,16 +40,13 @@ class Adopt(Change):
         before = from_text(document.text())
         after = changed(before, dict(self.changes), must_matter=False)
         document.follow(_data(before), _data(after))
-        for name in sorted(parameters_in_use(before) - parameters_in_use(after)):
-            document.remarks.append(f"Nothing uses the parameter {name} now.")
+        if idle := sorted(parameters_in_use(before) - parameters_in_use(after)):
+            document.remarks.append(f"Nothing in the model uses {listing(idle, 'or')} now.")
+        for name in idle:
             for scenario, own in after.scenarios.items():
                 # A scenario that sets it would be refused, and with it the whole comparison.
                 for address in (own or {}).keys() & {name, f"parameters.{name}"}:
                     drop(document, ("scenarios", scenario, address))
-        for scenario, own in after.scenarios.items():
-            if own and not at(document.data, ("scenarios", scenario)):
-                document.remove(("scenarios", scenario))
-                document.remarks.append(f"The scenario {scenario} had nothing left, and has gone.")
 
 
 def _require_unused(document: Document, name: str) -> None:

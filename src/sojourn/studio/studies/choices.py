@@ -82,7 +82,7 @@ class _Setting(NamedTuple):
         is_own = self.path[0] in ("parameters", "pools")
         if self.measure is Measure.COUNT and (is_own or "servers" in self.path):
             return 0
-        return 1 if is_own else 3 if self.is_rank else 2
+        return 1 if is_own else 2 if self.measure in _UNITS else 3
 
 
 def _settings(network: Network) -> Iterator[_Setting]:

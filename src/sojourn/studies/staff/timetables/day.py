@@ -222,7 +222,7 @@ class Day:
 def _period(plan: Plan) -> float | None:
     horizon = plan.horizon
     if plan.is_steady_state:
-        with plan.network.origin.locating():
+        with plan.network.locating():
             period = steady_period(plan)
         if period is None:
             raise InputError(

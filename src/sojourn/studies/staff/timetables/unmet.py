@@ -42,7 +42,7 @@ def require_met(
         where = f"at {day.labels(missed)}"
     miss = _Miss(cover, servers, evaluation, goal, worst)
     raise NoAnswerError(
-        f"no timetable was found that meets '{goal.requirement.text}' {where}. "
+        f"no timetable was found that meets the target of {miss.target()} {where}. "
         f"{miss.best()} {miss.cure()}"
     )
 
@@ -72,11 +72,14 @@ class _Miss:
     def _told(self, address: Address, value: float) -> str:
         return Units(self.network.time_unit).alike(address.unit, value)[0]
 
+    def target(self) -> str:
+        return self._told(self.goal.address, self.goal.target)
+
     def best(self) -> str:
         address, count = self.goal.address, self.words.server.counted(int(self.servers.sum()))
         even = f"Even with {'up to ' * (self.worst is None)}{count}"
         if (value := self._figure(address, self.worst)) is None:
-            return f"{even} it is missed."
+            return f"{even}, {phrase(address, self.words)} misses it."
         when = "" if self.worst is None else f" at {self.cover.day.labels([self.worst])}"
         return f"{even}, {phrase(address, self.words)} is {self._told(address, value)}{when}."
 
