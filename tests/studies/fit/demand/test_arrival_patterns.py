@@ -119,6 +119,16 @@ def test_long_spells_are_told_apart_from_busy_days(rng, sd):
     assert (fit.period.busyness.sd if fit.period.busyness else 0) == pytest.approx(sd, abs=0.06)
 
 
+@pytest.mark.parametrize("swing", [0, 0.4])
+def test_bursts_neither_hide_a_daily_wave_nor_make_one(swing):
+    steady_logs = 0
+    for rng in map(np.random.default_rng, range(6)):
+        times = switching(rng, 3 * DAY, [0.02, 0.07], [600, 300], [9000, 2400])
+        share = (1 + swing * np.cos(2 * np.pi * times / DAY)) / (1 + swing)
+        steady_logs += fitted(times[rng.random(len(times)) < share]).sources["Arrivals"].is_steady
+    assert steady_logs == (0 if swing else 6)
+
+
 def test_weekdays_that_differ_give_a_week_from_monday(rng):
     volumes = np.array([390, 300, 300, 300, 300, 120, 0])
     times = office(rng, np.tile(volumes, 5))

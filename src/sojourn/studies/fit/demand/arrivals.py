@@ -163,6 +163,8 @@ def _is_steady(times: Floats, grid: Grid) -> bool:
         # A few days leave the noise too unsure for the test below, even to tell night from day.
         if variation.are_often_empty(grid.count(times), grid.exposure, noise[0]):
             return False
+        if variation.has_a_wave(grid.count(times), grid.exposure, noise):
+            return False
     return not grid.period.week and variation.is_steady(grid.count(times), grid.exposure, noise)
 
 

@@ -195,8 +195,8 @@ def _attributes(writer: ModelWriter, source: SourceFit, classes: dict[str, float
             for own in jobs
         ]
         first = jobs[0].attributes[name]
-        remark = f"mean {number(first.mean, 4)} and sd {number(first.sd, 4)}" * (not jobs[1:])
-        yield from entry(3, name, by_class(values), remark)
+        remark = f"mean {number(first.mean, 4)} and sd {number(first.sd, 4)}"
+        yield from entry(3, name, by_class(values), remark * bool(first.sd and not jobs[1:]))
     for name, value in source.extra_attributes.items():
         yield from entry(3, name, writer.short([name, "draw"], value))
 

@@ -58,6 +58,13 @@ def is_steady(counts: Floats, exposure: Floats, noise: tuple[float, float]) -> b
     return chance(statistic, watched.sum() - 1, noise) > SIGNIFICANT
 
 
+def has_a_wave(counts: Floats, exposure: Floats, noise: tuple[float, float]) -> bool:
+    """Whether the rate rises and falls once in the cycle. Bursts can hide that from `is_steady`."""
+    excess = counts - exposure * counts.sum() / exposure.sum()
+    wave = abs(np.fft.rfft(excess)[1]) if len(excess) > 2 else 0.0
+    return chance(2 * wave**2 / counts.sum(), 2, noise) < SIGNIFICANT
+
+
 def are_often_empty(counts: Floats, exposure: Floats, dispersion: float) -> bool:
     """Whether more intervals have no arrival than one rate explains, in clumps of this size."""
     watched = exposure > 0
