@@ -111,7 +111,7 @@ def test_only_what_a_heavy_tail_can_reach_is_widened():
     allowances = result.estimator.blind_spots.allowances()
     assert "Before.wait" not in allowances
     assert min(allowances["Desk.wait"][1], allowances["After.wait"][1]) > 0
-    assert any("long values of Desk.service" in note for note in result.notes)
+    assert any("long values of the service at Desk" in note for note in result.notes)
 
 
 @pytest.mark.parametrize(
@@ -181,7 +181,7 @@ def test_an_infinite_mean_gets_no_number(tmp_path):
     swept = command(
         "sweep", path, "--vary", "Desk.servers=1,2", "--seed", 1, "--jobs", 1, "--json"
     ).json
-    assert "Desk.servers = 2" in page_of(swept).answer()
+    assert "with 2 servers at Desk" in page_of(swept).answer()
 
 
 def test_an_infinite_mean_from_scipy_gets_no_number():

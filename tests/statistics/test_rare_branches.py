@@ -53,7 +53,7 @@ def test_precision_is_not_reached_before_a_rare_branch_is_ruled_out():
     network = desk("service: exponential(mean=1) + (500 if job.number == 10**9 else 0)")
     result = sojourn.run(network, seed=1, jobs=1, precision="10%", budget=1e6)
     assert not result.precision.is_reached
-    assert any("long values of Desk.service" in note for note in result.notes)
+    assert any("long values of the service at Desk" in note for note in result.notes)
 
 
 @pytest.mark.parametrize(

@@ -114,6 +114,11 @@ def test_studies_of_variants_use_them(study):
             "run: {until: 99}",
             "days: a patient at",
         ),
+        (
+            "stations: {A: {service: job.size}, B: {service: 1, assign: {job.size: 1}}}\n"
+            "run: {until: 9}",
+            "for patient #1, the patient has no attribute size",
+        ),
         ("stations: {A: {service: 9}}\nrun: {until: 999, max_jobs: 20}", "20 patients are alive"),
         ("stations: {A: {service: 0, to: A}}\nrun: {until: 9}", "patients go round A in zero time"),
     ],

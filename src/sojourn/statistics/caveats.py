@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator
 
 from sojourn.errors import dotted, listing, plain
+from sojourn.model.distributions.base import Constant
 from sojourn.model.planning.key_reader import Input
 from sojourn.notes import Note
 from sojourn.statistics.estimation import Estimator
@@ -132,7 +133,15 @@ def _withheld_remarks(estimator: Estimator) -> Iterator[Note]:
 
 
 def _named(inputs: Iterable[Input]) -> str:
-    return listing(dict.fromkeys(dotted(given.path[1:]) for given in inputs), most=4)
+    """Such as "the service at Desk". One that never varies can't be the cause of anything rare."""
+    paths = (given.path for given in inputs if not isinstance(given.distribution, Constant))
+    names = (
+        f"the {dotted(path[2:]).replace('.', ' ').replace('_', ' ')} at {path[1]}"
+        if len(path) > 2 and path[0] in ("sources", "stations")
+        else dotted(path[1:])
+        for path in paths
+    )
+    return listing(dict.fromkeys(names), most=4) or "the model's times"
 
 
 def _is_noticeable(allowance: float, estimate: Estimate) -> bool:

@@ -38,6 +38,8 @@ def phrase(address: Address, words: Vocabulary = PLAIN) -> str:
     """For a sentence, such as "the average wait at Desk"."""
     is_mean = address.percentile is None
     noun = address.definition.phrase if is_mean else f"the {title(address).lower()}"
+    if is_mean and address.measure and "," in address.definition.title:
+        return f"the figure ‘{address.definition.title}’"  # its label would run into the sentence
     noun = _worded(noun, address, words)
     return f"{noun} {_place(address)}" if address.subject and address.measure is None else noun
 

@@ -189,14 +189,18 @@ class ComparisonPage(StudyPage[Comparison]):
 
     def _largest_changes(self, scenario: ComparedScenario) -> list[str]:
         """Two, going by their size in proportion to the figure."""
-        size = partial(self._size, scenario)
+        size, sides = partial(self._size, scenario), (self.base, scenario)
+
+        def is_visible(address: Address) -> bool:
+            figures = (self.units.in_words(side.estimates[address], address.unit) for side in sides)
+            return len(set(figures)) > 1
+
         # With one station, the system's figures only repeat its own.
         distinct: dict[str, Address] = {}
-        for address in self._clear(scenario):
+        for address in filter(is_visible, self._clear(scenario)):
             distinct.setdefault(f"{address.unit} {size(address):.3g}", address)
         largest = sorted(distinct.values(), key=size, reverse=True)[:2]
         times = [address for address in largest if address.unit == "time"]
-        sides = self.base, scenario
         units = self.units.sharing(side.estimates[own].value for own in times for side in sides)
         return [self._change(scenario, address, units) for address in largest]
 
@@ -212,6 +216,8 @@ class ComparisonPage(StudyPage[Comparison]):
         for scenario in self.others[:MOST_TOLD]:
             if changes := self._largest_changes(scenario):
                 yield f"‘{scenario.name}’ {', and '.join(changes)}."
+            elif scenario.distinct:
+                yield f"‘{scenario.name}’ makes only a slight difference."
             elif len(self.others) > 1:
                 yield f"‘{scenario.name}’ makes no clear difference."
         places: defaultdict[str, list[str]] = defaultdict(list)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from sojourn.errors import listing
 from sojourn.model.keys import SYSTEM
@@ -221,11 +221,19 @@ class SweepPage(StudyPage[Sweep]):
 
     def findings(self) -> Iterator[str]:
         yield from self.targets.findings(self._lead)
-        tally = Counter(filter(None, map(self._bottleneck, self.points)))
-        if len(tally) == 1:
-            yield f"The bottleneck is {next(iter(tally))} throughout."
-        elif tally:
-            places = (f"{name} at {counted(n, 'setting')}" for name, n in tally.most_common())
+        found: dict[str, list[dict[str, Any]]] = {}
+        for point in self.points:
+            if name := self._bottleneck(point):
+                found.setdefault(name, []).append(point.settings)
+        if len(found) == 1:
+            yield f"The bottleneck is {next(iter(found))} throughout."
+        elif found:
+            places = (
+                f"{name} at {counted(len(own), 'setting')}"
+                if len(self.vary) > 1
+                else f"{name} (with {self.settings.several(own)})"
+                for name, own in found.items()
+            )
             yield f"The bottleneck moves: it is {listing(places, most=4)}."
 
     def sections(self) -> list[Section]:

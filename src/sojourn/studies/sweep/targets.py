@@ -26,7 +26,7 @@ class TargetFindings:
     def findings(self, lead: Address | None) -> Iterator[str]:
         """`lead` is the figure that the report opens with."""
         if timed := [(point, self.hours_at(point)) for point in self._points if point.hours]:
-            yield from self._hour_by_hour(timed)
+            yield from self._hour_by_hour(timed, lead)
         elif lead and lead.metric == "service_level":
             yield from self._overall(lead)
 
@@ -47,10 +47,17 @@ class TargetFindings:
             else f"No setting is sure to meet {aim}."
         )
 
-    def _hour_by_hour(self, timed: list[tuple[Point, list[JudgedHours]]]) -> Iterator[str]:
+    def _hour_by_hour(
+        self, timed: list[tuple[Point, list[JudgedHours]]], lead: Address | None
+    ) -> Iterator[str]:
         best, (at_best, *_) = max(timed, key=lambda pair: pair[1][0].worry)
         noun = at_best.hours.interval
         if at_best.target is None:
+            # With no target to judge by, it follows the station that the report opens with.
+            there = (
+                own for own in self.hours_at(best) if lead and own.hours.station == lead.subject
+            )
+            at_best = next(there, at_best)
             subject = at_best.hours.subject
             worst = [
                 (float(own.worst[1]), place)

@@ -9,7 +9,8 @@ from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent
 from sojourn.engine.kernel.core.reactions import Reaction, Stage
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.system import SystemState
-from sojourn.errors import KeyPath, NoAnswerError, plain
+from sojourn.errors import KeyPath, NoAnswerError
+from sojourn.vocabulary import ModelTime, Sentence
 
 MOST_FIRINGS_AT_ONE_TIME = 100_000  # of one control, besides 20 for each job alive
 
@@ -81,7 +82,8 @@ class ControlState(KernelEvent):
 
     def failure(self, cause: str) -> NoAnswerError:
         """The error that ends the run, with the control's place and the time."""
-        return NoAnswerError(f"at time {plain(self.system.now / self.scale)}, {cause}", self.path)
+        now = ModelTime(self.system.now / self.scale)
+        return NoAnswerError(Sentence("at time {}, {}", now, cause), self.path)
 
 
 class Recurrence(KernelEvent):

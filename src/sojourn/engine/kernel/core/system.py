@@ -10,6 +10,7 @@ from sojourn.engine.kernel.core.primitives import INFINITY, LinkedList, cast, po
 from sojourn.engine.kernel.core.scheduler import Scheduler
 from sojourn.engine.kernel.core.tallies import JobTally
 from sojourn.errors import NoAnswerError
+from sojourn.vocabulary import Sentence
 
 
 class TooManyJobs(Exception):
@@ -19,8 +20,11 @@ class TooManyJobs(Exception):
 def zero_time_loop(name: str) -> NoAnswerError:
     """The error for jobs that circle through these nodes while no time passes."""
     return NoAnswerError(
-        f"jobs keep passing through {name} in zero time, so the clock can't advance. "
-        "Put a delay in the loop, or give jobs a way out of it."
+        Sentence(
+            "jobs keep passing through {} in zero time, so the clock can't advance. Put a delay "
+            "in the loop, or give jobs a way out of it.",
+            name,
+        )
     )
 
 

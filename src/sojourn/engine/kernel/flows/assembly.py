@@ -11,6 +11,7 @@ from sojourn.engine.kernel.core.tallies import Census
 from sojourn.engine.kernel.nodes.forks import JoinNode, descend, take_over_units
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.errors import InputError
+from sojourn.vocabulary import Sentence
 
 
 class PartBin:
@@ -54,8 +55,11 @@ class AssemblyNode(JoinNode):
         own: PartBin | None = self.bin_of[job.class_index]
         if own is None or job.family is not None:  # only an injected job can come to this
             raise InputError(
-                f"{self.name} was sent a job that it can't assemble. It takes the classes in "
-                "its takes, and no part that another join waits for."
+                Sentence(
+                    "{} was sent a job that it can't assemble. It takes the classes in its takes, "
+                    "and no part that another join waits for.",
+                    self.name,
+                )
             )
         self.offer(job)
         if not own.has_room():

@@ -13,6 +13,7 @@ from sojourn.engine.kernel.nodes.blocking import BlockedEntry, Unblocker
 from sojourn.engine.kernel.nodes.holdings import acquire_units, release_units
 from sojourn.engine.kernel.nodes.timeouts import count_as_late, count_timeout
 from sojourn.errors import InputError
+from sojourn.vocabulary import Sentence
 
 
 class Place(Destination):
@@ -75,10 +76,8 @@ class Place(Destination):
         terms: Terms | None = self.by_class[job.class_index]
         if terms is None:
             job_class = self.system.classes[job.class_index].name or "with no class"
-            raise InputError(
-                f"{self.name} can't serve a job {job_class}. "
-                "Give it a service time and a server for it."
-            )
+            template = "{} can't serve a job {}. Give it a service time and a server for it."
+            raise InputError(Sentence(template, self.name, job_class, at=self.name))
         return terms
 
     def capacity_for(self, job: Job) -> float:

@@ -15,6 +15,7 @@ from sojourn.engine.kernel.core.tallies import Account, Census, Level, StaffAcco
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.stations.sharing import Departure
 from sojourn.errors import InputError, plain
+from sojourn.vocabulary import Sentence
 
 
 class Gaps:
@@ -198,8 +199,10 @@ class SourceNode(Place):
         whole = float(round(size))
         if abs(size - whole) > 1e-9 or size > limits.BATCH_SIZE:
             most = f"{limits.BATCH_SIZE:,}"
-            cure = f"A batch is a whole number of jobs, up to {most}. ceil(...) rounds up."
-            raise InputError(f"it gave {plain(size)}. {cure}", self.batch_sizes.given.path)
+            cure = Sentence(
+                "A batch is a whole number of jobs, up to {}. ceil(...) rounds up.", most
+            )
+            raise InputError(f"it gave {plain(size)}. " + cure, self.batch_sizes.given.path)
         return whole
 
     def make_job(self) -> Job:

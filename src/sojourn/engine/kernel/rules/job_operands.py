@@ -10,6 +10,7 @@ from sojourn.engine.kernel.core.primitives import floor_of
 from sojourn.engine.kernel.core.scheduler import Scheduler
 from sojourn.errors import InputError, shorten
 from sojourn.model.distributions.user_defined import finite_number
+from sojourn.vocabulary import Sentence
 
 
 class ClockOperand(Operand):
@@ -155,7 +156,9 @@ class AttributeOperand(Operand):
             cause = "It came from no source, so set it with assign before it is read."
         else:
             cause = f"It came from {job.origin.name}, so add {self.name} to the attributes there."
-        error: InputError = self.fault(f"the job has no attribute {self.name}. {cause}", job)
+        error: InputError = self.fault(
+            Sentence("the job has no attribute {}. {}", self.name, cause), job
+        )
         return error
 
 
@@ -181,6 +184,8 @@ class ServerOperand(Operand):
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
         if server is None:
-            cure = "Ask job.served first, or use an attribute of the job."
-            raise self.fault(f"it reads the server, but the job has had none here. {cure}", job)
+            cure = Sentence("Ask job.served first, or use an attribute of the job.")
+            raise self.fault(
+                Sentence("it reads the server, but the job has had none here. {}", cure), job
+            )
         return self.by_team[server.team.name]

@@ -10,6 +10,7 @@ from sojourn.engine.kernel.core.primitives import INFINITY, cast
 from sojourn.engine.kernel.starts.matchers import Matcher
 from sojourn.engine.kernel.stations.lanes import Lane
 from sojourn.engine.kernel.stations.servers import ServerState, TeamState
+from sojourn.vocabulary import Sentence
 
 
 class ServerRules:
@@ -107,8 +108,8 @@ class ServerRules:
         server = self.preferred(servers, job)
         if server is None:
             gate = job.lane.gate or self.any_gate()
-            cure = "It must depend only on the job and the state, and not on chance."
-            raise gate.refusal(f"it gave two answers to one question. {cure}", job)
+            cure = Sentence("It must depend only on the job and the state, and not on chance.")
+            raise gate.refusal("it gave two answers to one question. " + cure, job)
         if server in self.station.between_turns:
             self.station.between_turns.remove(server)
         elif self.matcher.at_random:

@@ -10,6 +10,7 @@ from sojourn.engine.kernel.core.primitives import INFINITY, Heap, KernelEvent, r
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.tallies import StaffAccount
 from sojourn.errors import NoAnswerError
+from sojourn.vocabulary import Sentence
 
 
 class UptimeClock(KernelEvent):
@@ -210,8 +211,11 @@ class TeamState:
         """Adds a server, with the next number."""
         if len(self.servers) > self.place.system.max_jobs + limits.SERVERS:
             raise NoAnswerError(
-                f"{self.place.name} has over {limits.SERVERS:,} servers away at once. "
-                "Limit its servers."
+                Sentence(
+                    "{} has over {:,} servers away at once. Limit its servers.",
+                    self.place.name,
+                    limits.SERVERS,
+                )
             )
         server = ServerState(self, len(self.servers), on_duty)
         self.servers.append(server)
