@@ -13,7 +13,7 @@ from sojourn.studies.fit.stations.structure.search import GIVEN
 
 
 def duty_hours(station: StationFit, fit: Fit) -> list[float]:
-    """1 or 0 for each interval, as jobs come. Empty if the servers have a timetable, or must always be there.
+    """1 for each interval in which jobs come. Empty if servers have a timetable, or never leave.
 
     Where jobs go on from one station to another, some come long after the doors have closed.
     """
