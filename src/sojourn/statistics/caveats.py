@@ -163,8 +163,10 @@ def allowance_remarks(estimator: Estimator) -> Iterator[Note]:
         )
     main = {column.address: own for column, own in estimator.means().items() if is_main(column)}
     unvaried = [own.address for own in estimator.layout.whole.columns if own in unseen.unvaried]
+    sources_named = estimator.plan.network.sources
     # A figure that no table shows unasked, such as a full station's jobs_max, needs no explaining.
-    if telling := [address for address in unvaried if address.definition.shown]:
+    of_sources = {own.name for own in estimator.layout.subjects if own.node in sources_named}
+    if telling := [a for a in unvaried if a.definition.shown and a.subject not in of_sources]:
         figures = listing((phrase(own, estimator.plan.network.words) for own in telling), most=3)
         yield Note(
             f"Every replication gave the same value for {figures}. A rule could change "
