@@ -79,7 +79,7 @@ def estimate(plan: Plan, executor: Executor, keep_replications: bool = False) ->
         result.notes.insert(0, Note(f"Partial: interrupted after {progress}."))
         return result
 
-    with on_interrupt(so_far), plan.network.origin.locating():
+    with on_interrupt(so_far), plan.network.locating():
         driver.run()
         return _result(driver, started, executor)
 
