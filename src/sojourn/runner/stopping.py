@@ -144,11 +144,11 @@ class Stopping:
             reasons.append(f"{precision.unseen} is too rare to count on")
         elif _is_unasked(self.plan):
             # Nobody asked for this precision, and the intervals hold as they are.
-            cure = "For more, allow more events (--budget)."
+            cure = "For more, allow more events (run.budget)."
             return [Note(f"Precision: the aim was {asked}, and {reasons[0]}. {cure}", "method")]
         return [
             Note(
                 f"The budget of {self.budget:,.0f} events does not reach a precision of {asked}: "
-                f"{', and '.join(reasons)}. Allow more events (--budget, or run.budget)."
+                f"{', and '.join(reasons)}. Allow more events (run.budget)."
             )
         ]

@@ -124,15 +124,25 @@ class ComparisonPage(StudyPage[Comparison]):
                     else MISSING
                     for own in sides
                 )
-                gap = _difference_cells(scenario.differences.get(address), address, units)
-                rows.append([units.label(address), *values, *gap])
+                gap, interval, verdict = _difference_cells(
+                    scenario.differences.get(address), address, units
+                )
+                cells: list[Entry] = (
+                    [verdict, Cell(gap.full, interval.full), *values]
+                    if in_full
+                    else [*values, gap, interval, verdict]
+                )
+                rows.append([units.label(address), *cells])
         changes = setting_text(as_written(scenario.changes))
         if in_full:
             changes = SettingWords(scenario.stored_model).phrase(scenario.changes)
         caption = f"{scenario.name} ({changes})" if changes else scenario.name
+        names = self.base.name, scenario.name
+        if in_full:  # the verdict comes first, so that a phone shows it
+            headers = ["Figure", "Verdict", "Difference", *names]
+            return Table(caption, headers, rows, left=2, folded=folded)
         own = (Label(word, word.title()) for word in ("difference", "interval", "verdict"))
-        headers: list[str | Label] = [Label("", "Figure"), self.base.name, scenario.name, *own]
-        return Table(caption, headers, rows, folded=folded)
+        return Table(caption, [Label("", "Figure"), *names, *own], rows, folded=folded)
 
     def _conclusion(self, scenario: ComparedScenario) -> str:
         by_verdict: defaultdict[str, list[str]] = defaultdict(list)
@@ -295,10 +305,10 @@ class ComparisonPage(StudyPage[Comparison]):
         return Chart(f"{heading} (percentage points)" if is_share else heading, traces, layout)
 
 
-def _difference_cells(gap: Difference | None, address: Address, units: Units) -> list[Entry]:
+def _difference_cells(gap: Difference | None, address: Address, units: Units) -> list[Label]:
     """The difference, its interval and the verdict. A browser gets a true minus sign."""
     if gap is None:
-        return ["", "", "only in one"]
+        return [Label(own, own) for own in ("", "", "only in one")]
     unit = address.unit
     signed = parts(units.scaled(gap.estimate, address), unit, with_signs=True)
     value, interval = (part.removesuffix("%") for part in signed)

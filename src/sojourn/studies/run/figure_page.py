@@ -265,7 +265,8 @@ class FigurePage(StudyPage[F]):
         if len(self.covered) < len(record.subjects):
             yield (
                 f"Tables and charts cover {len(self.covered)} of the {len(record.subjects):,} "
-                "parts of this model, the busiest stations first. For the rest, run it with --csv."
+                "parts of this model, the busiest stations first. "
+                "The workbook and the CSV have them all."
             )
         yield from self.tables.kind_by_kind(self.covered, self.ranking.bottleneck, offered)
 

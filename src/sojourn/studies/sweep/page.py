@@ -116,7 +116,7 @@ class SweepPage(StudyPage[Sweep]):
         points = self.points[: max(MOST_CELLS // max(len(self.record.metrics), 1), 1)]
         if len(points) < len(self.points):
             shown = f"the first {len(points):,} of {len(self.points):,} points"
-            yield f"These are {shown}. For all, run it with --csv."
+            yield f"These are {shown}. The workbook and the CSV have them all."
         yield from self._tables(points, METRICS_IN_A_FULL_TABLE, with_bottleneck)
         yield from self._hour_by_hour(points)
 
