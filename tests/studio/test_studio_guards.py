@@ -1,5 +1,6 @@
 """Who may talk to the studio, and which files it will touch."""
 
+import json
 import os
 import signal
 import subprocess
@@ -225,3 +226,15 @@ def test_the_command_prints_an_address_that_works_and_stops_cleanly(tmp_path):
 def test_half_an_emoji_is_refused_when_saving(site):
     answer = site.ask("save", text="format: 1\nname: \ud83d\n", path="half.yaml")
     assert "line 2 has half of a character" in answer["problem"]["cause"]
+
+
+def test_each_tab_has_its_own_long_jobs(site):
+    def asked(tab, route, **body):
+        with site.send("POST", f"{site.url.path}api/{route}", body, **{"Studio-Tab": tab}) as reply:
+            return json.load(reply)
+
+    text = "sources: {In: {rate: 1, limit: 2}}"
+    started = {tab: asked(tab, "studies/start", study="run", text=text)["id"] for tab in "ab"}
+    found = {tab: asked(tab, "jobs")["run"] for tab in "ab"}
+    assert {tab: job["id"] for tab, job in found.items()} == started
+    assert found["a"]["status"] != "cancelled"

@@ -149,7 +149,7 @@ def test_it_works_by_keyboard_alone(user):
     keys.press("Enter")
     user.sees_text("to: Station 1")
     keys.press("Enter")
-    reach(user.form.locator("summary").first)
+    reach(user.form.locator("summary", has_text="Queue and targets"))
     keys.press("Enter")
     reach(user.form.get_by_label("Capacity"))
     keys.type("4\n")

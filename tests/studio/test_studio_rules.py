@@ -38,7 +38,7 @@ def test_jobs_that_a_condition_diverted_to_a_deleted_station_are_lost():
 
 
 def test_connecting_leaves_a_list_of_conditions_alone():
-    with pytest.raises(InputError, match="by conditions"):
+    with pytest.raises(InputError, match="by rules"):
         edit(RULED, "connect", origin="Orders", target="Fleet")
 
 

@@ -132,6 +132,19 @@ class Walker:
         self.at("Annex")
         self.enter("Units of Crew.*", 1 + number % 2)
 
+    def class_name(self, _, number):
+        self.at("Door")
+        self.enter("Probability of Gold.*", f"0.{number}")
+        self.at("The whole model")
+        if not (box := self.form.get_by_label(re.compile("^Name of Gold"))).count():
+            self.form.locator("summary", has_text="Gold").click()
+        box.fill(f"Gold {number}")
+        box.press("Enter")
+
+    def unroute(self, *_):
+        self.at("Desk")
+        self.labelled("Remove Till.*").click()
+
     def parameter_name(self, _, number):
         self.at("The whole model")
         self.enter("Name of pace.*", f"pace_{number}")
@@ -175,29 +188,9 @@ class Walker:
 
 
 ACTIONS = [
-    "servers",
-    "spread",
-    "name",
-    "name",
-    "chance",
-    "rate",
-    "rate",
-    "threshold",
-    "reorder",
-    "new_rule",
-    "units",
-    "parameter_name",
-    "slide",
-    "comment",
-    "nudge",
-    "add",
-    "delete",
-    "undo",
-    "undo",
-    "undo",
-    "redo",
-    "reload",
-    "reload",
+    *("servers", "spread", "name", "name", "chance", "rate", "rate", "threshold", "reorder"),
+    *("new_rule", "units", "class_name", "unroute", "parameter_name", "slide", "comment"),
+    *("nudge", "add", "delete", "undo", "undo", "undo", "redo", "reload", "reload"),
 ]
 
 
@@ -225,7 +218,7 @@ def test_late_replies_change_nothing_but_the_time(user, seed):
     page.add_init_script(WATCH)
     page.reload()
     user.open(MODEL)
-    walk, figures = [], {}
+    walk, figures, queues = [], {}, []
     for number in range(STEPS):
         action, station = chance.choice(ACTIONS), chance.choice(STATIONS)
         try:
@@ -245,8 +238,10 @@ def test_late_replies_change_nothing_but_the_time(user, seed):
     for number, action, station in walk:
         step(Walker(user, may_wait=True), number, action, station)
         page.evaluate("number => ((window.walked = number), look())", number)
+        queues.append(int(page.locator("body").get_attribute("data-waiting")))
         if chance.random() < 0.15:
             come_to_rest(user)
     assert come_to_rest(user) == figures[walk[-1][0]], walk
     assert user.text() == expected, walk
+    assert max(queues) > 1
     assert seen and [own for own in seen if own[1] != figures[own[0]]] == [], walk

@@ -340,3 +340,13 @@ def test_a_two_skill_call_centre_is_built_from_nothing_by_forms_alone(user):
     result = sojourn.run(model(user.text()), seed=1, replications=200, jobs=1)
     assert result["system.takings"].value == pytest.approx(30, rel=0.03)
     assert result["system.arrivals"].value == pytest.approx(130, rel=0.03)
+
+
+def test_another_time_unit_is_asked_about(user):
+    opened(user).fill("Time unit", "s")
+    expect(user.page.locator("dialog[open]")).to_contain_text("5 min becomes 5 s")
+    user.press("Cancel")
+    expect(box(user, "Time unit")).to_have_value("min")
+    user.fill("Time unit", "h")
+    user.press("Change the unit")
+    user.sees_text("time_unit: h")

@@ -15,6 +15,7 @@ from sojourn.studio.editing.change import Change, names_beside, node_path, requi
 from sojourn.studio.editing.scenarios import keeping_targets
 from sojourn.studio.editing.sketch import sketch
 from sojourn.studio.references import NODE_SECTIONS, inside
+from sojourn.vocabulary import Vocabulary
 
 Positions = dict[str, tuple[FiniteFloat, FiniteFloat]]
 
@@ -114,22 +115,19 @@ class Connect(Change):
     target: str
 
     def apply(self, document: Document) -> None:
+        say, origin = Vocabulary.of(document.data).say, shorten(self.origin)
         if self.target != EXIT and node_path(document, self.target)[0] == "sources":
             raise InputError(
-                "a source makes its own jobs, and takes none in. Connect to a station."
+                say("a source makes its own jobs, and takes none in. Connect to a station.")
             )
         path = *node_path(document, self.origin), "to"
         targets = at(document.data, path)
         if targets in (None, EXIT):
             document.put(path, self.target)
         elif isinstance(targets, list) and any(isinstance(item, dict) for item in targets):
-            raise InputError(
-                f"{shorten(self.origin)} sends jobs by conditions. Add an item to its list."
-            )
+            raise InputError(say("{} sends jobs by rules. Add a rule in its form.", origin))
         elif self.target in ([targets] if isinstance(targets, str) else targets):
-            raise InputError(
-                f"{shorten(self.origin)} already sends jobs to {shorten(self.target)}."
-            )
+            raise InputError(say("{} already sends jobs to {}.", origin, shorten(self.target)))
         elif isinstance(targets, list):
             document.put(path, [*targets, self.target])
         elif isinstance(targets, str) or targets == _even(list(targets)):

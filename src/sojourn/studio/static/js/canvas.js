@@ -13,7 +13,8 @@ ruler.font = `600 13px ${getComputedStyle(document.body).fontFamily}`;
 // What a gesture shows before the model has it: nodes in new places, and the start of a connection.
 export const gesture = { moved: new Map(), origin: null, pointer: null };
 
-export const places = () => new Map(nodes().map((node) => [node.name, gesture.moved.get(node.name) ?? node.at]));
+export const places = () =>
+  new Map(nodes().map((node) => [node.name, gesture.moved.get(node.name) ?? node.at]));
 
 let drawn = { arrows: [] };
 export const arrows = () => drawn.arrows;
@@ -33,7 +34,8 @@ function drawLink({ way, target, label, curve, isEnd }) {
     return svg("g", { class: `link ${way}` }, line, words && svg("text", { x, y: y - 6 }, words));
   }
   const [dx, dy] = [0, 1].map((axis) => Math.sign(curve[2][axis] - curve[0][axis]));
-  const place = { x: curve[2][0] + 4 * dx, y: curve[2][1] + 4 + 8 * dy, class: ["before", "", "after"][dx + 1] };
+  const side = ["before", "", "after"][dx + 1];
+  const place = { x: curve[2][0] + 4 * dx, y: curve[2][1] + 4 + 8 * dy, class: side };
   return svg("g", { class: "link out" }, line, svg("text", place, `${target} ${words}`));
 }
 
@@ -50,7 +52,8 @@ function drawNode({ name, section, caption }, [x, y], load) {
     {
       // With an id of its own, a node never inherits the focus from one that was deleted.
       id: `node/${encodeURIComponent(lastingPath([section, name])[1].toWellFormed())}`,
-      class: classes({ ...flags, heavy: load?.share >= HEAVY_LOAD, origin: name === gesture.origin }),
+      class: classes({ ...flags, heavy: load?.share >= HEAVY_LOAD,
+        origin: name === gesture.origin }),
       transform: `translate(${x} ${y})`,
       tabindex: 0,
       role: "button",
@@ -59,8 +62,10 @@ function drawNode({ name, section, caption }, [x, y], load) {
       "aria-pressed": String(name === state.selected),
     },
     svg("title", {}, name),
-    svg("rect", { class: "body", ...frame, rx: { sources: HEIGHT / 2, stations: 8, joins: 1 }[section] }),
-    svg("text", { class: "name", y: section === "stations" || remark ? -13 : -3 }, clipped(name, WIDTH - 18)),
+    svg("rect",
+      { class: "body", ...frame, rx: { sources: HEIGHT / 2, stations: 8, joins: 1 }[section] }),
+    svg("text", { class: "name", y: section === "stations" || remark ? -13 : -3 },
+      clipped(name, WIDTH - 18)),
     svg("text", { class: "caption", y: section === "stations" || remark ? 2 : 13 },
       clipped(caption, WIDTH + 10)),
     svg("text", { class: "remark", y: 17 }, remark),
@@ -81,13 +86,17 @@ export function draw() {
   const key = JSON.stringify([[...at], links]);
   if (key !== drawn.key) drawn = { key, arrows: routed(links, at) };
   const loads = new Map(currentResult()?.loads.map((load) => [load.name, load]));
-  const band = gesture.pointer && svg("path", { class: "band", d: `M${at.get(gesture.origin)}L${gesture.pointer}` });
+  const band = gesture.pointer &&
+    svg("path", { class: "band", d: `M${at.get(gesture.origin)}L${gesture.pointer}` });
   show(byId("links"), drawn.arrows.map(drawLink), band);
-  show(byId("nodes"), nodes().map((node) => drawNode(node, at.get(node.name), loads.get(node.name))));
+  show(byId("nodes"),
+    nodes().map((node) => drawNode(node, at.get(node.name), loads.get(node.name))));
   byId("canvas").classList.toggle("frozen", !isEditable());
   byId("hint").textContent = gesture.origin
-    ? `Connecting from ${gesture.origin}: click the next node, or Tab to it and press Enter. Escape cancels.`
-    : "Click a node to edit it, drag its round handle to connect it, drag the background to pan. Keys on a node: Enter, arrows, C to connect.";
+    ? `Connecting from ${gesture.origin}: click the next node, ` +
+      `or Tab to it and press Enter. Escape cancels.`
+    : "Click a node to edit it, drag its round handle to connect it, " +
+      "drag the background to pan. Keys on a node: Enter, arrows, C to connect.";
 }
 
 subscribe(draw);

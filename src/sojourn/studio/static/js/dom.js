@@ -1,4 +1,5 @@
-// Building and updating elements. Text only ever becomes text nodes, so a name can't turn into markup.
+// Building and updating elements. Text only ever becomes text nodes, so a name can't
+// turn into markup.
 
 import { isHeld } from "./editing/typing.js";
 
@@ -20,14 +21,16 @@ function filled(element, attributes, children) {
   return element;
 }
 
-export const h = (tag, attributes, ...children) => filled(document.createElement(tag), attributes, children);
+export const h = (tag, attributes, ...children) =>
+  filled(document.createElement(tag), attributes, children);
 
 export const svg = (tag, attributes, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
 
-// Makes `parent` show these children by changing what is there, so focus, typing and drags carry on undisturbed.
+// Makes `parent` show these children by changing what is there, so focus, typing and
+// drags carry on undisturbed.
 export function show(parent, ...children) {
   const identity = (node) => `${node.nodeName} ${node.id ?? ""}`;
   const spare = Map.groupBy(parent.childNodes, identity);
@@ -48,12 +51,18 @@ function update(old, fresh) {
     if (old.data !== fresh.data) old.data = fresh.data;
     return;
   }
-  const isInUse = old === document.activeElement && old.getAttribute("value") === fresh.getAttribute("value");
+  const isInUse = old === document.activeElement &&
+    old.getAttribute("value") === fresh.getAttribute("value");
   const { value } = isHeld(old) ? old : fresh;
-  for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  for (const { name } of [...old.attributes]) {
+    if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  }
   for (const name of [...old.handlers, ...fresh.handlers]) old[name] = fresh[name];
   old.handlers = fresh.handlers;
   show(old, ...fresh.childNodes);
-  if (old.matches("select") || (old.matches("input") && !isInUse && old.value !== value)) old.value = value;
+  const isOutdated = old.matches("input") && !isInUse && old.value !== value;
+  if (old.matches("select") || isOutdated) old.value = value;
 }

@@ -60,7 +60,8 @@ const chooseFile = reporting(async () => {
       h("li", {}, h("button", { onclick: () => answer(open) }, content));
     const file = (name) => item(() => openFile(name), name);
     const example = (own) =>
-      item(() => openExample(own.name), h("b", {}, exampleTitle(own)), h("small", {}, plainly(own)));
+      item(() => openExample(own.name),
+        h("b", {}, exampleTitle(own)), h("small", {}, plainly(own)));
     const help = (text) => h("p", { class: "help" }, text);
     return [
       h("h3", {}, "Your files"),

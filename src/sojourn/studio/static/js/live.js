@@ -6,7 +6,8 @@ import { along, curve, HEIGHT, WIDTH } from "./geometry.js";
 import { rounded } from "./words.js";
 
 // Each state has its own shape as well as its own colour.
-const STATES = { busy: "working", blocked: "blocked", away: "away", idle: "idle", off: "off shift" };
+const STATES =
+  { busy: "working", blocked: "blocked", away: "away", idle: "idle", off: "off shift" };
 const MARKS = { blocked: "M-2 -3v6M2 -3v6", away: "M-3 -3l6 6M3 -3l-6 6" };
 const MOST_SERVERS = 8;
 const MOST_DOTS = 9;
@@ -16,10 +17,12 @@ const LETTER = 6.2;
 
 const server = (kind, x, y) =>
   svg("g", { class: `server ${kind}`, transform: `translate(${x} ${y})` },
-    svg("rect", { x: -6, y: -6, width: 12, height: 12, rx: 2 }), MARKS[kind] && svg("path", { d: MARKS[kind] }));
+    svg("rect", { x: -6, y: -6, width: 12, height: 12, rx: 2 }),
+      MARKS[kind] && svg("path", { d: MARKS[kind] }));
 
 show(byId("legend"), Object.entries(STATES).map(([kind, label]) =>
-  h("span", {}, svg("svg", { viewBox: "-7 -7 14 14", width: 14, height: 14, "aria-hidden": "true" }, server(kind, 0, 0)), label)));
+  h("span", {}, svg("svg", { viewBox: "-7 -7 14 14", width: 14, height: 14, "aria-hidden": "true" },
+    server(kind, 0, 0)), label)));
 
 // A name that is too long keeps its number, as in "Jun 2" or "J2".
 function shortName(name, room) {
@@ -50,8 +53,10 @@ function servers(state) {
     .filter(([, count]) => count > 0);
   const columns = Math.min(counts.length, 3);
   return counts.map(([kind, count], index) => {
-    const [x, y] = [((index % 3) - columns / 2) * 42 + 9, counts.length > 3 ? 3 + 16 * Math.floor(index / 3) : 10];
-    return [server(kind, x, y), svg("text", { x: x + 9, y: y + 4 }, rounded(count, Number.isInteger(count) ? 9 : 2))];
+    const [x, y] = [((index % 3) - columns / 2) * 42 + 9,
+      counts.length > 3 ? 3 + 16 * Math.floor(index / 3) : 10];
+    return [server(kind, x, y),
+      svg("text", { x: x + 9, y: y + 4 }, rounded(count, Number.isInteger(count) ? 9 : 2))];
   });
 }
 
@@ -59,8 +64,10 @@ function queue(waiting) {
   const [left, y] = [6 - WIDTH / 2, -HEIGHT / 2 - 12];
   const dots = Math.min(waiting, MOST_DOTS);
   return waiting > 0 && [
-    Array.from({ length: dots }, (_, index) => svg("circle", { class: "job", cx: left + 9 * index, cy: y, r: 4 })),
-    svg("text", { class: "count", x: left + 9 * dots, y: y + 4 }, `${waiting.toLocaleString("en")} waiting`),
+    Array.from({ length: dots }, (_, index) =>
+      svg("circle", { class: "job", cx: left + 9 * index, cy: y, r: 4 })),
+    svg("text", { class: "count", x: left + 9 * dots, y: y + 4 },
+      `${waiting.toLocaleString("en")} waiting`),
   ];
 }
 
@@ -69,7 +76,8 @@ export function drawStates(states) {
   const figure = (state) =>
     svg("g", { transform: `translate(${at.get(state.name)})`, "data-name": state.name },
       "departures" in state
-        ? svg("text", { class: "sent", y: 14 }, `${state.departures.toLocaleString("en")} sent${state.blocked ? ", blocked" : ""}`)
+        ? svg("text", { class: "sent", y: 14 },
+          `${state.departures.toLocaleString("en")} sent${state.blocked ? ", blocked" : ""}`)
         : [queue(state.waiting), servers(state)]);
   show(byId("live"), [...states.values()].filter(({ name }) => at.has(name)).map(figure));
 }

@@ -58,12 +58,14 @@ function apply(frame) {
 
 async function refill(own, route = "frames", body = { name: own.name }) {
   own.isAsking = true;
-  const { frames, ...rest } = await ask(route, body).catch(({ problem }) => ({ frames: [], ended: true, problem }));
+  const { frames, ...rest } = await ask(route, body)
+    .catch(({ problem }) => ({ frames: [], ended: true, problem }));
   Object.assign(own, rest, { frames: [...own.frames, ...frames], isAsking: false });
 }
 
 async function start() {
-  const own = { fingerprint: fingerprint(), frames: [], states: new Map(), words: [], time: 0, pace: 0, decimals: 0 };
+  const own = { fingerprint: fingerprint(), frames: [], states: new Map(),
+    words: [], time: 0, pace: 0, decimals: 0 };
   film = own;
   clear();
   await refill(own, "watch", draft());
@@ -80,7 +82,9 @@ async function start() {
 // Shows the frames that `isDue` accepts, given each one and how many came before it.
 function advance(isDue, travel) {
   const moves = [];
-  for (let count = 0; film.frames.length && isDue(film.frames[0], count); count++) moves.push(...apply(film.frames.shift()));
+  for (let count = 0; film.frames.length && isDue(film.frames[0], count); count++) {
+    moves.push(...apply(film.frames.shift()));
+  }
   if (!matchMedia("(prefers-reduced-motion: reduce)").matches) launch(moves, travel);
   if (film.frames.length < LOW_WATER && !film.ended && !film.isAsking) refill(film);
   if (isOver()) isPlaying = false;
@@ -88,7 +92,8 @@ function advance(isDue, travel) {
 
 function tick(now) {
   if (isPlaying && film?.pace) {
-    const until = film.time + (Math.min(Math.max(now - lastTick, 0), 100) / 1000) * film.pace * speed();
+    const until = film.time +
+      (Math.min(Math.max(now - lastTick, 0), 100) / 1000) * film.pace * speed();
     advance((frame) => frame.time <= until, Math.max(500 / Math.sqrt(speed()), 120));
     if (film.frames.length) film.time = until; // with none in hand, the clock waits for the engine
     draw();
@@ -105,7 +110,8 @@ function animate() {
 
 // A playback is only ever of the model on the screen, so an edit starts it afresh.
 function follow() {
-  const isOutdated = film && (state.answer?.fingerprint !== film.fingerprint || state.answer.problem);
+  const isOutdated = film &&
+    (state.answer?.fingerprint !== film.fingerprint || state.answer.problem);
   if (!isOpen || isOutdated) {
     film = null;
     clear();

@@ -13,11 +13,13 @@ const view = { x: 0, y: 0, scale: 1 };
 let isAutomatic = true;
 
 const size = () => [canvas.clientWidth, canvas.clientHeight];
-const apply = () => byId("view").setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
+const apply = () =>
+  byId("view").setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
 
 export function pointOf(event) {
   const { left, top } = canvas.getBoundingClientRect();
-  return [(event.clientX - left - view.x) / view.scale, (event.clientY - top - view.y) / view.scale];
+  return [(event.clientX - left - view.x) / view.scale,
+    (event.clientY - top - view.y) / view.scale];
 }
 
 export function pan(dx, dy) {
@@ -37,7 +39,8 @@ function fit(least) {
   if (!nodes().length) return;
   const spans = [0, 1].map((axis) => {
     const values = nodes().map((node) => node.at[axis]);
-    return { low: Math.min(...values) - MARGIN[axis], length: Math.max(...values) - Math.min(...values) + 2 * MARGIN[axis] };
+    return { low: Math.min(...values) - MARGIN[axis],
+      length: Math.max(...values) - Math.min(...values) + 2 * MARGIN[axis] };
   });
   const whole = Math.min(LARGEST_FIT, ...spans.map((span, axis) => size()[axis] / span.length));
   view.scale = whole >= 0.75 * least ? whole : least;
@@ -79,6 +82,7 @@ byId("fit").onclick = () => {
 canvas.addEventListener("wheel", (event) => {
   event.preventDefault();
   const { left, top } = canvas.getBoundingClientRect();
-  if (event.ctrlKey) zoom(Math.exp(-event.deltaY / 300), [event.clientX - left, event.clientY - top]);
+  if (event.ctrlKey) zoom(Math.exp(-event.deltaY / 300),
+    [event.clientX - left, event.clientY - top]);
   else pan(-event.deltaX, -event.deltaY);
 }, { passive: false });

@@ -71,7 +71,10 @@ addEventListener("focusout", ({ target }) => document.hasFocus() && enter(target
 addEventListener("keydown", (event) => {
   const { target, key } = event;
   if (event.defaultPrevented || event.isComposing || !isBox(target)) return;
-  if (key === "Enter" && target.matches("input")) enter(target);
+  if (key === "Enter" && target.matches("input")) {
+    enter(target);
+    if (document.activeElement.closest("dialog")) event.preventDefault(); // or it would answer
+  }
   if (key === "Escape" && isHeld(target)) {
     typed.delete(target);
     held.delete(target);

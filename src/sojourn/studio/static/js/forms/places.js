@@ -33,6 +33,7 @@ export function unfold(path) {
     setOpen(field ? idOf(own.slice(0, -1), field.topic) : idOf(own, "entry"));
   }
   notify();
-  const drawn = parts.map(([field, own]) => byId(idOf(own, field ? `field-${field.key}` : "entry")));
+  const drawn = parts.map(([field, own]) =>
+    byId(idOf(own, field ? `field-${field.key}` : "entry")));
   return drawn.findLast(Boolean) ?? byId("form");
 }

@@ -50,7 +50,8 @@ function caption(path, { chart: { least, most, unscaled }, per, repeat, rows }) 
 
 function drawRows(field, path, table, alter, paste) {
   function line({ key, day, start, value }) {
-    const when = `${table.rows.at(-1).day > 1 ? `${dayName(day).replace(/^Day/, "day")} ` : ""}${start}`;
+    const onDay = `${dayName(day).replace(/^Day/, "day")} ${start}`;
+    const when = table.rows.at(-1).day > 1 ? onDay : start;
     const box = (part, label) => ({
       ...described(path, `${part}-${key}`),
       ...(!problemUnder(path)?.holding && { "aria-invalid": null }),
