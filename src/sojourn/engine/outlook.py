@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from sojourn.engine.kernel.controls.firings import ControlState, Recurrence, Trigger
+from sojourn.engine.kernel.controls.stayers import Stayers
 from sojourn.engine.kernel.core.evaluators import RuleEvaluator
 from sojourn.engine.kernel.core.reactions import TimetableStep
 from sojourn.engine.kernel.core.steps import Steps
@@ -34,6 +35,7 @@ class Outlook:
         self.places = places
         self.pools = pools
         self.levels: dict[Steps, RuleEvaluator] = {}  # the rules that rosters follow
+        self.stayers: dict[Steps, Stayers] = {}
         self.timetables: dict[int, TimetableStep] = {}  # by the `id` of each that rules watch
         # For each variable, the controls that set it, and what fires them.
         self.setters: dict[str, list[tuple[ControlState, Recurrence | Trigger]]] = {}
@@ -180,9 +182,10 @@ class Outlook:
 
     def most_ahead(self, steps: Steps) -> float:
         """The highest level that a roster may have from now on."""
+        present = self.stayers[steps].level if steps in self.stayers else steps.value
         if steps not in self.levels:
-            return float(steps.most_ahead())
-        return math.inf if self.may_change(self.levels[steps]) else steps.value
+            return max(float(steps.most_ahead()), present)
+        return math.inf if self.may_change(self.levels[steps]) else present
 
     def most_servers(self, team: TeamState) -> float:
         """The most that the team will ever have on duty from now on."""

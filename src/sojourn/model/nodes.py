@@ -347,6 +347,16 @@ class Station(Visit, Node):
         label="At the end of a shift",
         form_help="What a server that goes off duty does with its job.",
     )
+    stay_until_empty: bool = key(
+        "Whether those on duty when the timetable falls to 0 stay until nobody is waiting.",
+        does=Trait.SETS_PACE,
+        theory=Theory.LOADS,
+        called="staying after closing",
+        default=False,
+        with_ps=True,
+        label="Stay until nobody is waiting",
+        form_help="When the timetable falls to 0, each server goes home once the queue is empty.",
+    )
     batch: Annotated[Batch, shown_as("{min: 2, max: 6}")] | None = key(
         "Serves several jobs at once.",
         ValueKind(group=Batch),

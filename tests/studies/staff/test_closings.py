@@ -3,6 +3,7 @@
 import pytest
 
 import sojourn
+from sojourn.model.changes import changed
 from support import model
 
 # Three jobs come just before closing at 10:00. One server starts them at 09:50, 10:10 and 10:30.
@@ -45,12 +46,42 @@ def test_two_days_are_staffed_and_paid_as_one_day_twice(shifts):
     assert again.before.hours == pytest.approx(found.hours)
 
 
-def test_hours_that_an_old_timetable_allows_for_clearing_up_are_no_saving():
+def test_the_hours_of_an_old_timetable_are_those_that_a_run_gives():
     text = DESK.format(times=TWO_DAYS, target=1).replace(
-        "service: 20", 'servers: "timetable([1, 0, 1], at=[0, 5h, 24h])", service: 20'
+        "service: 20", 'servers: "timetable([1, 0, 1, 0], at=[0, 5h, 24h, 28h])", service: 20'
     )
-    found = staff(text, every=60, require="service_level >= 60%")
-    assert found.before.hours == pytest.approx(found.hours)
+    assert staff(text, every=60, require="service_level >= 60%", until="2 day").before.hours == 9
+
+
+@pytest.mark.parametrize(
+    ("stations", "team"),
+    [
+        ("Desk: {service: 20, target_wait: 15}", "Desk"),
+        ("Desk: {service: 20, target_wait: 15, shift_end: resume}", "Desk"),
+        ("Desk: {service: 20, target_wait: 15, uses: Clerks}\npools: {Clerks: 1}", "Clerks"),
+    ],
+)
+def test_the_staffed_model_has_the_hours_and_utilization_of_the_plan(stations, team):
+    text = DESK.replace("Desk: {{service: 20, target_wait: {target}}}", "{stations}")
+    text = text.format(times=TWO_DAYS, stations=stations)
+    found = staff(text, every=60, require="Desk.service_level >= 25%", station=team, until="2 day")
+    assert found.hours == pytest.approx(2 * 170 / 60)
+    applied = changed(model(text), found.proposals()[0].changes)
+    for staffed in found.model, applied:
+        result = sojourn.run(staffed, until="2 day", jobs=1)
+        assert result[f"{team}.servers"].value * 48 == pytest.approx(found.hours)
+        assert result[f"{team}.utilization"].value == pytest.approx(7 * 20 / 170)
+
+
+def test_a_later_station_waits_for_those_who_are_still_on_their_way():
+    text = SHOP.format(rates="30, 30").replace(
+        "target_wait: 3}",
+        "target_wait: 3, to: Walk}\n  Walk: {servers: inf, service: 1, to: Till}\n"
+        "  Till: {service: exponential(mean=3), target_wait: 3}",
+    )
+    require = ["Desk.service_level>=70%", "Till.service_level>=70%"]
+    found = staff(text, require=require, replications=50)
+    assert sojourn.run(found.model, replications=1000, seed=2, jobs=1)["Till.wait_max"].high < 30
 
 
 def test_the_hours_of_servers_who_follow_a_rule_are_those_simulated():
@@ -79,10 +110,15 @@ def test_nobody_waits_overnight_in_a_timetable_that_repeats():
     assert found.every == 60 and found.servers[2:] == [0] * 22
     fresh = sojourn.run(found.model, replications=300, seed=2, jobs=1)
     assert fresh["Desk.wait_max"].high < 60
-    # All the work that is left at closing time is paid for.
-    late = sojourn.run(found.model, replications=300, every=60, seed=3, jobs=1).series
-    busy = found.servers[1] * late["Desk.utilization"][2].value
-    assert found.hours_after_closing == pytest.approx(busy, rel=0.25)
+    assert found.hours == pytest.approx(24 * fresh["Desk.servers"].value, rel=0.01)
+    assert found.hours * fresh["Desk.utilization"].value == pytest.approx(6, rel=0.03)
+
+
+@pytest.mark.parametrize("first_day", [None, "Sat"])
+def test_shifts_on_certain_days_need_a_clock(first_day):
+    text = SHOP.format(rates="30, 30").replace('clock: "08:00", ', "")
+    with pytest.raises(sojourn.InputError, match="a day of the week needs the model to have a cl"):
+        staff(text, require="wait<=3", shifts="2h; days Mon-Fri", first_day=first_day)
 
 
 def test_a_target_on_the_whole_day_leaves_no_quiet_hour_with_nobody():

@@ -16,7 +16,7 @@ from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.jobs import DrawnWork, Terms
 from sojourn.engine.kernel.core.reactions import Stage
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
-from sojourn.engine.kernel.core.tallies import Meter, StaffAccount
+from sojourn.engine.kernel.core.tallies import Account, Meter, StaffAccount
 from sojourn.engine.kernel.nodes.chances import Balking
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.starts.preemption import Preemptor
@@ -168,6 +168,10 @@ class StationBuilder:
             terms.sharing = self.place.sharing_of(terms.account)
         else:
             self.starts.fill(terms, visit)
+
+    def terms_account(self, job_class: str) -> Account | None:
+        """None if no job of that class is served here."""
+        return next((own.account for own in self.terms if own.job_class.name == job_class), None)
 
     def finish(self) -> None:
         """Comes last, when all the station's terms are complete."""

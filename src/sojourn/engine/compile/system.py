@@ -15,6 +15,7 @@ from sojourn.engine.compile.measures import build_measures
 from sojourn.engine.compile.routers import RouterBuilder
 from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.engine.compile.stations import StationBuilder, first_value
+from sojourn.engine.compile.stayers import StayersBuilder
 from sojourn.engine.compile.visits import VisitBuilder
 from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.controls.rates import RateFollower, RuledSource
@@ -240,6 +241,7 @@ class SystemBuilder:
                 self.pool_rosters[pool].users[place] = builder.plan.shift_end
         self._arrange(self.flow.visitors)
         let_jobs_jockey(self.context, self.parts)
+        StayersBuilder(self.context, self.flow, [*self.builders.values()]).build(self.pool_rosters)
 
     def _arrange(self, visitors: Mapping[str, Collection[str]]) -> None:
         """Settles when in an instant each station starts its jobs, if these classes come to it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from sojourn.engine.compile.materials import Materials
 from sojourn.engine.compile.rules import RuleCompiler
 from sojourn.engine.kernel.controls.firings import ControlState, FirstInterval, Recurrence, Trigger
 from sojourn.engine.kernel.controls.followers import Headcount, LevelFollower
+from sojourn.engine.kernel.controls.stayers import Stayers
 from sojourn.engine.kernel.core.reactions import Reaction, Signal, Stage, TimetableStep
 from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.nodes.places import Place
@@ -55,6 +57,13 @@ class WatchBuilder:
             self.outlook.levels[roster.steps] = level = self.rules.evaluator(supply)
             hired = self._hired if isinstance(roster, TeamShifts) else Headcount()
             self.wake(LevelFollower(roster, level, stage, hired), supply)
+
+    def keep(self, stayers: Stayers, steps: Steps, holders: Iterable[Any]) -> None:
+        """Has those who stay after closing look again whenever these places or pools change."""
+        self.reactions.append(stayers)
+        self.outlook.stayers[steps] = stayers
+        for holder in dict.fromkeys(holders):
+            self._of_holder(holder).reactions.append(stayers)
 
     def give_signal(self, place: Place, signal: Signal) -> None:
         """For a place that needs a special one, whether or not a rule reads it."""

@@ -51,6 +51,11 @@ class QueueFigures:
     # Any of handle, wait and abandon_time in seconds, abandon_fraction, service_level and agents.
     means: dict[str, Weighted]
 
+    @property
+    def shows_patience(self) -> bool:
+        """That takes both the waits and those who hung up."""
+        return {"wait", "abandon_fraction"} <= self.means.keys()
+
 
 @dataclass(frozen=True)
 class IntervalReport:

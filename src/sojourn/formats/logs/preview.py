@@ -10,7 +10,7 @@ import numpy as np
 from sojourn.errors import InputError
 from sojourn.formats.interval_reports.choices import ReportChoices
 from sojourn.formats.interval_reports.columns import is_interval_report
-from sojourn.formats.interval_reports.report import read_report, report_columns
+from sojourn.formats.interval_reports.report import IntervalReport, read_report, report_columns
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.left_out import ColumnUse, LeftOut
 from sojourn.formats.logs.log import read_rows, rows_and_roles
@@ -30,6 +30,7 @@ class LogPreview:
     first_rows: list[list[str]] = field(default_factory=list)
     rows: int = 0
     is_interval_report: bool = False
+    report: IntervalReport | None = None  # once it can be read
     has_only_arrivals: bool = False  # so that its model would have no station
     dates: tuple[datetime.date, datetime.date] | None = None  # the first and last that are used
     columns: list[ColumnUse] = field(default_factory=list)
@@ -59,7 +60,7 @@ def preview(
         found.is_interval_report = is_interval_report(table, asked := asked or ReportChoices())
         if found.is_interval_report:
             found.columns = report_columns(table, choices, asked)  # even if the rest is refused
-            report = read_report(table, choices, asked, found.notes)
+            found.report = report = read_report(table, choices, asked, found.notes)
             found.columns, found.left_out = report.uses, report.left_out
             found.dates = _span(report.days) if report.calendar == "dates" else None
         else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -357,6 +357,14 @@ class Flow:
             elif move.way != "to" and move.target is None:
                 causes |= visit.diversions[move.way].takes & visit.traits
         return causes
+
+    def leading_to(self, names: Collection[str]) -> set[str]:
+        """These nodes, and each from which a job may come to one of them."""
+        edges = {
+            state: [move.target for move in moves if move.target]
+            for state, moves in self.moves.items()
+        }
+        return {own.node for own in reaching(edges, (s for s in edges if s.node in names))}
 
     def node_order(self) -> list[str]:
         """Upstream nodes first, with file order settling ties and cycles."""

@@ -197,6 +197,7 @@ class StationPlan(NodePlan):
     when_full: str
     when_blocked: str
     shift_end: str
+    stay_until_empty: bool = False
     unavailable: Input | Rule | None = None
     discipline: Discipline = DISCIPLINES["fifo"]
     preempt: str | None = None

@@ -184,6 +184,9 @@ class Staffing(Decision):
         changes: dict[Any, Any] = {own.path: team.timetable for own, team in pairs}
         if first_day := self.model.run.first_day:
             changes["run", "first_day"] = first_day
+        for name, station in self.model.stations.items():
+            if station.stay_until_empty:
+                changes["stations", name, "stay_until_empty"] = True
         changes |= dict(self._targets())
         return [Proposal("this staffing", changes)]
 

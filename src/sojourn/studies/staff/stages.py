@@ -14,7 +14,6 @@ from sojourn.model.distributions.base import Floats
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.notes import Note
-from sojourn.render.units import Units
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.steady_state.pilot import Pilot
@@ -41,6 +40,10 @@ SURVEY_DAYS = 100
 COMPARISON_DAYS = 1000
 FEW_LATE = 0.01  # of the jobs
 CLEAR_MISS = -2.0  # a margin: the figure is this many half-widths on the wrong side
+STAYING = Note(
+    "At closing time, those on duty stay until nobody is waiting. That counts as overtime.",
+    "remark",
+)
 
 
 class TimetableSearch:
@@ -91,8 +94,7 @@ class TimetableSearch:
         survey, ample = self._survey()
         size = SampleSize(evaluator, survey, self.replications)
         work = workloads(self.day, self.plan, survey, self._busy(survey, ample, self.day.count))
-        nights = tuple(closings.closings_of(evaluator, work, survey))
-        evaluator.day = replace(self.day, closings=nights)
+        evaluator.day = closings.with_closings(evaluator, work, survey)
         free, cover = self._covers(survey, work, ample)
         rough = rough_timetable(evaluator, free, work, size.rough_days())
         local = LocalSearch(
@@ -105,18 +107,18 @@ class TimetableSearch:
             starters = _covering(cover, free.servers(starters))
             self.rota, starters = local.refined(cover, starters, size.draft_days())
         self._lengthen_warmup(cover.servers(starters))
-        self._correct_closings(work, self.rota)
         while True:
             days = evaluator.days_to_follow = size.final_days(self.rota.evaluation)
             self.rota, starters = local.refined(
                 cover, starters, size.search_days(self.rota.evaluation, self.rota.servers)
             )
-            has_changed = self._correct_closings(work, self.rota)
-            if not (self._lengthen_warmup(cover.servers(starters)) or has_changed):
+            if not self._lengthen_warmup(cover.servers(starters)):
                 break
         evaluator.days_to_follow = 0
         fresh = local.evaluated(cover, starters, days, "Confirming", "fresh")
-        final = self._confirmed(local, work, local.rearranged(fresh, self.rota, days), days)
+        final = local.repaired(
+            local.rearranged(fresh, self.rota, days), days, "Confirming", "fresh"
+        )
         require_met(evaluator, cover, final.servers, final.evaluation)
         self._check_losses(final.evaluation)
         size.require_bounded(final.evaluation)
@@ -214,37 +216,12 @@ class TimetableSearch:
             evaluator.day = replace(day, horizon=horizon)
         return is_longer
 
-    def _correct_closings(self, work: Sequence[Workload], rota: Rota) -> bool:
-        """People stay for as long as any simulated day needed. True if their hours changed."""
-        found = tuple(closings.corrected(rota.day, work, rota.evaluation))
-        self.evaluator.day = replace(self.day, closings=found)
-        return bool((self.day.on_duty(rota.servers) != rota.day.on_duty(rota.servers)).any())
-
-    def _confirmed(
-        self, local: LocalSearch, work: Sequence[Workload], fresh: Rota, days: int
-    ) -> Rota:
-        """With every miss on the fresh days repaired, and nobody left waiting at a closed door."""
-        final = local.repaired(fresh, days, "Confirming", "fresh")
-
-        def again() -> Rota:
-            return local.evaluated(final.cover, final.starters, days, "Confirming", "fresh")
-
-        if self.day.closings and not self.plan.is_random:
-            # With no chance to allow for, people need stay only where a job is seen to wait.
-            none = tuple(replace(own, stay=0) for own in self.day.closings)
-            self.evaluator.day = replace(self.day, closings=none)
-            final = again()
-        while self._correct_closings(work, final):
-            final = again()
-            if self.plan.is_random:
-                final = local.repaired(final, days, "Confirming", "fresh")
-        return final
-
     def _notes(self, chosen: Rota, final: Rota) -> Iterator[Note]:
         day, asked = self.day, self.plan.horizon
         for place, team in enumerate(day.teams):
             yield from self._team_notes(place, team.resource.name, chosen, final)
-        yield from self._closing_note()
+        if day.closings:
+            yield STAYING
         if final.evaluation.is_adjusted:
             yield ADJUSTED
         if day.period and (day.horizon.warmup, day.horizon.until) != (asked.warmup, asked.until):
@@ -260,17 +237,6 @@ class TimetableSearch:
                 "last interval, and are not judged.",
                 "remark" if late < FEW_LATE * self._arrivals(final.evaluation).sum() else "warning",
                 day.teams[int(arrivals.argmax())].resource.name,
-            )
-
-    def _closing_note(self) -> Iterator[Note]:
-        day = self.day
-        if stays := {len(own.staying) for own in day.closings} - {0}:
-            longest = Units(day.network.time_unit).span(max(stays) * day.every)
-            yield Note(
-                "At closing time, those on duty stay until nobody is waiting. So the model's "
-                f"timetable keeps them for {'up to ' * (len(stays) > 1)}{longest} more. Only their "
-                "work in that time is counted, as overtime.",
-                "remark",
             )
 
     def _unserved(self, work: Sequence[Workload], final: Rota) -> Iterator[Note]:

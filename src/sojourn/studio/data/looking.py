@@ -7,7 +7,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from sojourn.formats.interval_reports.headers import threshold_in
 from sojourn.formats.logs.left_out import ColumnUse
 from sojourn.formats.logs.preview import LogPreview, preview
 from sojourn.studio.data import wording
@@ -104,20 +103,15 @@ def _dates(found: LogPreview) -> str | None:
 
 def _fields(found: LogPreview, kind: str) -> Iterator[dict[str, Any]]:
     """`start` is what a box holds at first. One that `is_needed` must be filled."""
-    headers = {own.role.removeprefix("total_"): own.header for own in found.columns if own.role}
     own: dict[str, dict[str, Any]] = {}
     if kind == "report":
-        stated = threshold_in(headers.get("service_level", ""))
         own["target_wait"] = {"start": USUAL_TARGET_WAIT}
-        if stated is not None:
-            own["target_wait"] = {"blank": f"{stated:g} s, from the report"}
-        if headers and not headers.keys() & {"handle", "talk"}:
+    if report := found.report:
+        if report.threshold is not None:
+            own["target_wait"] = {"blank": f"{report.threshold:g} s, from the report"}
+        if not all("handle" in queue.means for queue in report.queues.values()):
             own["handle_time"] = {"blank": "not in the report", "is_needed": True}
-        if "wait" not in headers or not headers.keys() & {
-            "abandoned",
-            "abandon_fraction",
-            "answered",
-        }:
+        if not any(queue.shows_patience for queue in report.queues.values()):
             own["patience"] = {"blank": "nobody hangs up"}
     fields = [field for field in fields_for(kind) if field.name != "service"]
     if found.has_only_arrivals:

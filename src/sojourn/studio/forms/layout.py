@@ -30,7 +30,7 @@ _OF_A_VISIT = {
     "Queue and targets": "target_wait target_service_level target_response capacity when_full "
     "on_drop discipline priority preempt on_interrupt start_if min_wait when_blocked",
     "Giving up": "patience balk on_abandon timeout on_timeout",
-    "Breaks and stops": "unavailable setup breakdown shift_end speed pick",
+    "Breaks and stops": "unavailable setup breakdown shift_end stay_until_empty speed pick",
     "Pools, batches and slots": "uses acquire release batch slots",
     "Classes and routing": "per_class choose becomes assign split",
 }

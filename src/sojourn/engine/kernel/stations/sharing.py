@@ -358,4 +358,4 @@ class SharedShifts(ShiftChange):
         ShiftChange.__init__(self, station.name, self.station.system, steps, number)
 
     def apply(self, change: float) -> None:
-        self.station.set_servers(self.steps.value)
+        self.station.set_servers(self.station.servers + change)

@@ -12,6 +12,7 @@ cdef class ShiftChange(KernelEvent):
     cdef readonly str name
     cdef SystemState system
     cdef readonly Steps steps
+    cdef Stayers stayers
 
     cdef schedule(self)
     cdef int fire(self) except -1

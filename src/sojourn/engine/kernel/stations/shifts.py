@@ -21,6 +21,7 @@ class ShiftChange(KernelEvent):
         self.system = system
         self.steps = steps
         self.order = order_of(Phase.TIMETABLE) + number
+        self.stayers: Any = None  # under `stay_until_empty`
         self.schedule()
 
     def schedule(self) -> None:
@@ -40,7 +41,10 @@ class ShiftChange(KernelEvent):
         if self.steps.value != before:
             if self.system.recording:
                 self.system.record("shift", self, None, None, self.steps.value)
-            self.apply(self.steps.value - before)
+            if self.stayers is None:
+                self.apply(self.steps.value - before)
+            else:
+                self.stayers.follow()
 
     def apply(self, change: float) -> None:
         """So many servers or units come, or if it is negative, go."""

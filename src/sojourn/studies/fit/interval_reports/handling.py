@@ -48,7 +48,7 @@ def mean_patience(queue: QueueFigures, handle: float, every: float) -> float | N
     That is the likeliest mean of an exponential patience, since an answer cuts a wait short.
     """
     means = queue.means
-    if not {"wait", "abandon_fraction"} <= means.keys():
+    if not queue.shows_patience:
         return None
     wait, gave_up = means["wait"], means["abandon_fraction"]
     is_known = (wait.weight > 0) & (gave_up.weight > 0)

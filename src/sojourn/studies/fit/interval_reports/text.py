@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -14,24 +13,12 @@ from sojourn.studies.fit.times.rounding import number
 from sojourn.studies.fit.writer import WIDTH, comment, entry, key_for
 
 DAY = 1440  # minutes
-STAY = 30  # minutes
 REPLICATIONS = 200
 
 
 def report_text(found: ReportFit, period: FittedPeriod, file: str) -> str:
     """`file` is the report's name."""
     return "\n".join(_Lines(found, period).all(file)) + "\n"
-
-
-def _staying_on(queue: QueueFit, every: float, repeats: bool) -> list[int]:
-    """The report's agents, who stay a while after each closing to answer those still waiting."""
-    agents, count = list(queue.agents), len(queue.agents)
-    for first in range(not repeats, count):
-        if queue.calls[first - 1] and not queue.calls[first]:
-            late = range(first, first + math.ceil(STAY / every))
-            for at in (at % count for at in late if repeats or at < count):
-                agents[at] = agents[at] or queue.agents[first - 1]
-    return [*agents[:-1], max(agents[-1], not repeats)]
 
 
 class _Lines:
@@ -150,13 +137,15 @@ class _Lines:
         elif len(set(queue.agents)) == 1:
             yield f"    servers: {queue.agents[0]}"
         else:
-            agents = _staying_on(queue, self.period.every, self.found.repeats)
+            agents = [*queue.agents[:-1], max(queue.agents[-1], not self.found.repeats)]
             yield from self._timetable(
                 2,
                 "servers",
                 agents,
                 "the report's mean agents, unless `sojourn staff` has replaced them",
             )
+            if 0 in agents:
+                yield from entry(2, "stay_until_empty", "true", "until nobody is waiting")
         mean, spread = f"handle_time{suffix}", queue.handle_spread
         service = f"lognormal(mean={mean}, sd={number(spread)} * {mean})" if spread else mean
         yield f"    service: {service}"

@@ -49,7 +49,6 @@ class StationsPart(FitPart):
         for station in fit.stations.values():
             yield "stations", text.station_lines(writer, station, fit)
             yield "parameters", text.parameter_lines(writer, station, fit)
-            yield from text.duty_sections(station, fit)
             for name, draw in text.daily_draw(station, fit).items():
                 yield "variables", entry(1, name, "1", "the day's servers, over the usual number")
                 for when in ("when: true", "every: day"):

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import math
 import re
 from collections.abc import Iterator, Sequence
 
-from sojourn.formats.logs.log import ONLY_STATION
 from sojourn.studies.fit.demand.record import BUSYNESS
-from sojourn.studies.fit.part import Sections
 from sojourn.studies.fit.process.record import RoutingFit
 from sojourn.studies.fit.process.text import onward_lines
 from sojourn.studies.fit.record import Fit
-from sojourn.studies.fit.stations.opening import duty_hours
+from sojourn.studies.fit.stations.opening import duty_hours, stays_until_empty, until_closing
 from sojourn.studies.fit.stations.record import CrewFit, OrderFit, PatienceFit, StationFit
 from sojourn.studies.fit.times import rounding
 from sojourn.studies.fit.times.rounding import number, numbers
@@ -44,25 +41,11 @@ def hang_up_attribute(station: StationFit, fit: Fit) -> dict[str, str]:
 def parameter_lines(writer: ModelWriter, station: StationFit, fit: Fit) -> Iterator[str]:
     """The parameters that the station's rules read."""
     if hours := duty_hours(station, fit):
-        name = own_name("is_open", station.name, fit)
+        name = own_name("on_duty", station.name, fit)
         yield from entry(1, name, _changes(writer, hours), "while jobs come")
     if station.hang_ups and hang_up_attribute(station, fit):
         name, value = own_name("hang_up_share", station.name, fit), station.hang_ups.shares
         yield from entry(1, name, _level(writer, value), "of arrivals, who leave before any wait")
-
-
-def duty_sections(station: StationFit, fit: Fit) -> Sections:
-    """What sends a fixed number of servers home, once they have emptied the queue after closing."""
-    if not duty_hours(station, fit):
-        return
-    is_open, on_duty = (own_name(word, station.name, fit) for word in ("is_open", "on_duty"))
-    yield "variables", entry(1, on_duty, "0", "1 from opening until nobody waits after closing")
-    is_done = f"{is_open} == 0 and {station.name}.waiting == 0"
-    if station.name != ONLY_STATION:
-        node = f"node({json.dumps(station.name, ensure_ascii=False)})"
-        is_done = key_for(f"{is_open} == 0 and {node}.waiting == 0")
-    for when, value in ((f"{is_open} > 0", 1), (is_done, 0)):
-        yield "controls", [f"  - when: {when}", f"    assign: {{{on_duty}: {value}}}"]
 
 
 def daily_draw(station: StationFit, fit: Fit) -> dict[str, str]:
@@ -98,6 +81,8 @@ def _keys(
         return name, entry(2, name, value, remark)
 
     yield "servers", _servers(writer, station, fit)
+    if stays_until_empty(station, fit):
+        yield key("stay_until_empty", "true", "after closing, until nobody is waiting")
     if staffing.crews and staffing.pick != "first":
         yield key("pick", staffing.pick)
     if station.service_rule:
@@ -164,7 +149,7 @@ def _servers(writer: ModelWriter, station: StationFit, fit: Fit) -> Iterator[str
         for crew in staffing.crews:
             yield from _crew(writer, crew, station, fit)
         return
-    value = _level(writer, staffing.servers)
+    value = _level(writer, until_closing(staffing.servers, fit))
     if staffing.at_once > 1:
         remark += f": each named server takes {staffing.at_once} at once"
     if days := staffing.by_day:
@@ -194,7 +179,8 @@ def _crew(writer: ModelWriter, crew: CrewFit, station: StationFit, fit: Fit) -> 
     if more := len(crew.members[MEMBERS_SHOWN:]):
         members += f" and {more} more"
     yield f"      {crew.name}:  {comment(members)}"
-    yield from entry(4, "count", _on_duty(_level(writer, crew.servers), station, fit))
+    count = _level(writer, until_closing(crew.servers, fit))
+    yield from entry(4, "count", _on_duty(count, station, fit))
     classes = [key_for(name) for name in crew.classes or fit.classes]
     if crew.speed != 1 and classes:
         skill = group({"speed": number(crew.speed)})

@@ -6,15 +6,16 @@ everyone home at closing time, and leave those who are still waiting until the m
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
-from itertools import groupby, takewhile
+from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sojourn.model.keys import SYSTEM
-from sojourn.model.planning.plan import VisitPlan
+from sojourn.model.planning.plan import StationPlan, VisitPlan
+from sojourn.model.planning.validation import Plan
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.staff.timetables.day import Day, TeamClosing
 from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator
@@ -25,10 +26,19 @@ VISITS_IN_A_NIGHT = 3  # a shorter lull is a gap between jobs, and no closing
 _TARGETS = {"service_level": "target_wait", "on_time_fraction": "target_response"}
 
 
+def _stations(evaluator: Evaluator, place: int) -> list[StationPlan]:
+    """A team's own, or those that take a pool's units."""
+    resource = evaluator.day.teams[place].resource
+    return [
+        own
+        for own in evaluator.plan.parts.stations
+        if own.name == resource.station
+        or any(resource.name in visit.pools for visit in own.visits.values())
+    ]
+
+
 def _visits(evaluator: Evaluator, place: int) -> list[VisitPlan]:
-    """Those at a team's station, or anywhere for a pool."""
-    name, stations = evaluator.day.teams[place].resource.station, evaluator.plan.parts.stations
-    return [visit for own in stations if name in (None, own.name) for visit in own.visits.values()]
+    return [visit for own in _stations(evaluator, place) for visit in own.visits.values()]
 
 
 def tolerated_wait(evaluator: Evaluator, place: int) -> float:
@@ -49,23 +59,65 @@ def tolerated_wait(evaluator: Evaluator, place: int) -> float:
     return min(times, default=0.0)
 
 
-def closings_of(
-    evaluator: Evaluator, work: Sequence[Workload], survey: Evaluation
-) -> Iterator[TeamClosing]:
-    """Each team's nights, and its other long lulls. `survey` had servers to spare."""
+def with_closings(evaluator: Evaluator, work: Sequence[Workload], survey: Evaluation) -> Day:
+    """The day, with its teams' nights and the stations to be emptied."""
+    day, plan = evaluator.day, evaluator.plan
+    closings = [
+        TeamClosing(place, lull)
+        for place in range(len(day.teams))
+        for lull in _nights(evaluator, place, work, survey)
+    ]
+    emptied: set[str] = set()
+    for closing in closings:
+        emptied.update(own.name for own in _stations(evaluator, closing.team))
+    earlier = plan.flow.leading_to(emptied)
+    for station in plan.parts.stations:
+        # People wait for the jobs at an earlier station too, unless some are there all night.
+        jobs = survey.values(Address(station.name, "jobs"), day.count)
+        is_left_empty = not any(jobs[own.lull[-1]] for own in closings)
+        if station.name in earlier and is_left_empty and not _has_shifts(station, plan):
+            emptied.add(station.name)
+    sent_home = {
+        own.team
+        for own in closings
+        if not day.period
+        and not survey.values(day.teams[own.team].resource.of_jobs("arrivals"))[day.count :].any()
+    }
+    return replace(
+        day, closings=tuple(closings), emptied=frozenset(emptied), sent_home=frozenset(sent_home)
+    )
+
+
+def _has_shifts(station: StationPlan, plan: Plan) -> bool:
+    pools = (plan.parts.pools[name] for own in station.visits.values() for name in own.pools)
+    counts = (*(team.count for team in station.teams), *pools)
+    return any(not isinstance(own, int | float) for own in counts)
+
+
+def _nights(
+    evaluator: Evaluator, place: int, work: Sequence[Workload], survey: Evaluation
+) -> list[tuple[int, ...]]:
+    """A team's lulls that are too long for a job to wait through."""
     day = evaluator.day
+    batches = (own.batch for own in _stations(evaluator, place) if own.batch)
+    if any(own.min > 1 and own.max_wait is None for own in batches):
+        return []  # they would wait all night for a batch to fill
     is_shut = survey.values(Address(SYSTEM, "arrivals"), day.count) == 0
-    for place, team in enumerate(day.teams):
-        arrivals = sum((own.arrivals for own in work if place in own.teams), np.zeros(day.count))
-        # A few jobs reach a later station after the doors have shut.
-        is_closed = (arrivals == 0) | (
-            is_shut & (arrivals < RARE_ARRIVALS * min(arrivals.max(), 1))
-        )
-        stays = survey.values(team.resource.of_jobs("response"), day.count)
-        visit = np.average(stays, weights=arrivals + 1e-12) + tolerated_wait(evaluator, place)
-        for lull in _lulls(is_closed, bool(day.period)):
-            if len(lull) * day.every > VISITS_IN_A_NIGHT * visit:
-                yield TeamClosing(place, lull, max(math.ceil(visit / day.every), 1))
+    arrivals = sum((own.arrivals for own in work if place in own.teams), np.zeros(day.count))
+    # A few jobs reach a later station after the doors have shut.
+    is_closed = (arrivals == 0) | (is_shut & (arrivals < RARE_ARRIVALS * min(arrivals.max(), 1)))
+    stays = survey.values(day.teams[place].resource.of_jobs("response"), day.count)
+    visit = np.average(stays, weights=arrivals + 1e-12)
+    lulls, nights = (
+        [
+            lull
+            for lull in _lulls(is_closed, bool(day.period))
+            if len(lull) * day.every > VISITS_IN_A_NIGHT * (visit + wait)
+        ]
+        for wait in (0.0, tolerated_wait(evaluator, place))
+    )
+    # People stay at every closing or at none, and work that may wait for most needs no overtime.
+    return nights if 3 * sum(map(len, nights)) > 2 * sum(map(len, lulls)) else []
 
 
 def _lulls(is_closed: NDArray[np.bool_], repeats: bool) -> Iterator[tuple[int, ...]]:
@@ -75,28 +127,6 @@ def _lulls(is_closed: NDArray[np.bool_], repeats: bool) -> Iterator[tuple[int, .
     for closed, run in groupby(order.tolist(), is_closed.__getitem__):
         if closed and not is_closed.all():
             yield tuple(run)
-
-
-def corrected(day: Day, work: Sequence[Workload], evaluation: Evaluation) -> Iterator[TeamClosing]:
-    """The day's closings, in the light of more days than the survey had.
-
-    Each ends where a job has now been seen to come. Where one was still waiting as people left,
-    they stay twice as long.
-    """
-    comes = evaluation.values(Address(SYSTEM, "arrivals"), day.count) > 0
-    for closing in day.closings:
-        subjects = [name for own in work if closing.team in own.teams for name in own.subjects]
-        # A job in hand is finished anyway, unless the station interrupts it.
-        station = day.network.stations.get(day.teams[closing.team].resource.station or "")
-        is_finished = station and station.shift_end == "finish"
-        arrivals, left = (
-            np.sum([evaluation.values(Address(name, metric), day.count) for name in subjects], 0)
-            for metric in ("arrivals", "queue" if is_finished else "jobs")
-        )
-        if lull := tuple(takewhile((~comes | (arrivals == 0)).__getitem__, closing.lull)):
-            is_too_short = left[list(lull[closing.stay :])].any()
-            stay = max(2 * closing.stay, 1) if is_too_short else closing.stay
-            yield TeamClosing(closing.team, lull, stay)
 
 
 def needed_at_closing(day: Day, work: Workload) -> NDArray[np.bool_]:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sojourn import limits
 from sojourn.errors import InputError, listing, plain
+from sojourn.model.changes import changed
 from sojourn.model.clock import with_weekday
 from sojourn.model.distributions.base import Floats
 from sojourn.model.expressions.dimensions import Measure
@@ -50,24 +50,15 @@ def usual_interval(plan: Plan) -> float | None:
 
 @dataclass(frozen=True)
 class TeamClosing:
-    """A long stretch in which no job comes to a team, such as a night.
-
-    Those on duty as it begins stay until the work is done, as they do at the end of a single day.
-    """
+    """A long stretch in which no job comes to a team, such as a night."""
 
     team: int  # its place
     lull: tuple[int, ...]  # the intervals
-    stay: int  # for how many of those the model's timetable keeps them
 
     @property
     def last(self) -> int:
         """The interval before it, which is -1 for the last of a period."""
         return self.lull[0] - 1
-
-    @property
-    def staying(self) -> tuple[int, ...]:
-        """The intervals in which they may still be there."""
-        return self.lull[: self.stay]
 
 
 @dataclass(frozen=True)
@@ -85,6 +76,8 @@ class Day:
     period: float | None
     count: int  # of intervals; for a day that ends, it is known only once the model has been run
     closings: tuple[TeamClosing, ...] = ()  # but for that at the end of a day that ends
+    emptied: frozenset[str] = frozenset()  # the stations that get `stay_until_empty`
+    sent_home: frozenset[int] = frozenset()  # the teams whose timetables end with a 0
 
     def __post_init__(self) -> None:
         if self.count > limits.STAFFED_INTERVALS:
@@ -184,22 +177,24 @@ class Day:
         hours: Floats = (server_intervals * self.copies * self.interval_hours).round(9)
         return hours
 
-    def on_duty(self, servers: NDArray[Any]) -> NDArray[Any]:
-        """By team and interval: those who are scheduled, or those who may stay on after closing."""
-        servers = servers.copy()
+    @property
+    def is_closed(self) -> NDArray[np.bool_]:
+        """By team and interval."""
+        is_closed = np.zeros(self.shape, bool)
         for own in self.closings:
-            cells = own.team, list(own.staying)
-            servers[cells] = np.maximum(servers[cells], servers[own.team, own.last])
-        return servers
+            is_closed[own.team, list(own.lull)] = True
+        return is_closed
 
     def timetables(self, servers: Servers) -> list[str]:
         """For each team, the expression that a model file would have for these servers."""
-        return list(map(self._timetable, self.on_duty(servers).tolist()))
+        rows = enumerate(servers.tolist())
+        return [self._timetable(own + [0] * (place in self.sent_home)) for place, own in rows]
 
     def _timetable(self, servers: Sequence[int]) -> str:
         steps = f"every={plain(self.every, 15)}"
         if self.start:
-            changes = [plain(start, 15) for start in self.starts[1 : len(servers)]]
+            starts = [*self.starts, self.ends[-1]]
+            changes = [plain(start, 15) for start in starts[1 : len(servers)]]
             steps = f"at=[{', '.join(['0', *changes])}]"
         repeat = f", repeat={plain(self.period, 15)}" if self.period else ""
         return f"timetable([{', '.join(map(str, servers))}], {steps}{repeat})"
@@ -208,7 +203,8 @@ class Day:
         """A copy of the model with each team's timetable in it."""
         for team, own in zip(self.teams, self.timetables(servers), strict=True):
             network = team.resource.staffed(network, own)
-        return network
+        staying = {("stations", name, "stay_until_empty"): True for name in sorted(self.emptied)}
+        return changed(network, staying, must_matter=False) if staying else network
 
     def plan(self, servers: Servers) -> Plan:
         """The model with these servers, ready to simulate."""

@@ -15,7 +15,6 @@ from sojourn.model.planning.validation import validate
 from sojourn.model.timetable import Timetable, area
 from sojourn.runner.execution.failures import ExecutionError
 from sojourn.studies.staff.timetables import overtime
-from sojourn.studies.staff.timetables.day import TeamClosing
 from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator
 
 
@@ -27,16 +26,6 @@ class OldTimetables:
     servers: Floats  # the mean in each interval
     hours: Floats  # with overtime
     costs: Floats
-
-
-def _as_kept(closing: TeamClosing, on_duty: Floats) -> TeamClosing:
-    """With the stay of a timetable that keeps the last people on for a while, and then nobody.
-
-    Only their work is counted then, as in a new timetable, or that would seem to save those hours.
-    """
-    late = on_duty[list(closing.lull)]
-    stay = int(np.argmin(late == on_duty[closing.last]))
-    return replace(closing, stay=0 if late[stay] else stay)
 
 
 def old_timetables(evaluator: Evaluator, original: Network, days: int) -> OldTimetables | None:
@@ -60,7 +49,7 @@ def old_timetables(evaluator: Evaluator, original: Network, days: int) -> OldTim
     if any(evaluation.at(own, at).value is None for own in present for at in range(day.count)):
         return None  # a run with no set end withholds what a rule does by the clock
     spans = list(zip(day.starts, day.ends, strict=True))
-    on_duty = np.array(
+    servers = np.array(
         [
             # Only the run can tell how many a rule kept on duty.
             evaluation.values(team.resource.of_servers("servers"), day.count) / copies
@@ -69,10 +58,8 @@ def old_timetables(evaluator: Evaluator, original: Network, days: int) -> OldTim
             for own, team, copies in zip(counts, day.teams, day.copies, strict=True)
         ]
     ).round(9)
-    servers = on_duty.copy()
-    day = replace(day, closings=tuple(_as_kept(own, on_duty[own.team]) for own in day.closings))
-    for own in day.closings:
-        servers[own.team, list(own.staying)] = 0
+    ending = (at for at, own in enumerate(counts) if getattr(own, "ends_at", np.inf) < np.inf)
+    day = replace(day, sent_home=frozenset(ending))
     scheduled = day.in_hours(servers @ day.lengths)
     extra = day.in_hours(overtime.by_interval(day, servers, evaluation).sum(axis=1))
     rates, attendance = np.array([(own.cost, 1 - own.shrinkage) for own in day.teams]).T

@@ -12,27 +12,21 @@ from sojourn.studies.staff.timetables.day import Day, Servers
 from sojourn.studies.staff.timetables.evaluation import Evaluation
 
 
-def after_falls(day: Day, on_duty: Servers | Floats, evaluation: Evaluation) -> Floats:
-    """By team and interval: servers who are finishing a job, so are present but not on duty."""
+def unscheduled(day: Day, scheduled: Servers | Floats, evaluation: Evaluation) -> Floats:
+    """By team and interval: those who are finishing a job, or who stay after a closing."""
     present = _of_teams(day, evaluation, "servers", day.count) / np.c_[list(day.copies)]
-    extra: Floats = (present - on_duty).round(9).clip(0) * day.lengths
-    return extra
-
-
-def staying_on(day: Day, scheduled: Servers | Floats, evaluation: Evaluation) -> Floats:
-    """By team and interval: the work of those who stay after a closing, and are not scheduled."""
-    on_duty = day.on_duty(scheduled)
-    extra: Floats = (on_duty - scheduled) * _of_teams(day, evaluation, "utilization", day.count)
+    extra: Floats = (present - scheduled).round(9).clip(0) * day.lengths
     return extra
 
 
 def after_closing(day: Day, evaluation: Evaluation) -> Floats:
     """By team, for each interval after the last that is staffed.
 
-    People go home as they run out of work, so only work counts.
+    People go home as they run out of work. Where the model keeps them to its end, only work counts.
     """
     count = len(evaluation.values(day.teams[0].resource.of_servers("servers")))
     present, share = (_of_teams(day, evaluation, own, count) for own in ("servers", "utilization"))
+    share[list(day.sent_home)] = 1.0
     lengths = ((day.horizon.end - day.start) / day.every - np.arange(count)).clip(0, 1)
     late: Floats = (present * share * lengths / np.c_[list(day.copies)])[:, day.count :]
     return late
@@ -40,8 +34,7 @@ def after_closing(day: Day, evaluation: Evaluation) -> Floats:
 
 def by_interval(day: Day, scheduled: Servers | Floats, evaluation: Evaluation) -> Floats:
     """Every kind by team and interval, with the work after the day's end put down to the last."""
-    extra = after_falls(day, day.on_duty(scheduled), evaluation)
-    extra += staying_on(day, scheduled, evaluation)
+    extra = unscheduled(day, scheduled, evaluation)
     extra[:, -1] += after_closing(day, evaluation).sum(axis=1)
     return extra
 

@@ -24,7 +24,7 @@ class Rota:
     cover: ShiftCover
     starters: Servers
     evaluation: Evaluation
-    day: Day  # as it was simulated, since the search may let people stay longer after closing
+    day: Day  # as it was simulated
 
     @cached_property
     def servers(self) -> Servers:
@@ -57,7 +57,7 @@ class Rota:
     def after_falls(self) -> Floats:
         """The overtime spent finishing jobs as the timetable falls."""
         day = self.day
-        extra = overtime.after_falls(day, day.on_duty(self.servers), self.evaluation)
+        extra = overtime.unscheduled(day, self.servers, self.evaluation) * ~day.is_closed
         return day.in_hours(extra.sum(axis=1))
 
     @property
@@ -71,7 +71,7 @@ class Rota:
                 if 0 <= interval < late.shape[1]:
                     staying[shift.team, interval] += people * share * cover.attendance[shift.team]
         unpaid = (1 - staying / self.servers[:, -1:].clip(1)).clip(0)
-        earlier = overtime.staying_on(day, self.servers, self.evaluation)
+        earlier = overtime.unscheduled(day, self.servers, self.evaluation) * day.is_closed
         return day.in_hours((late * unpaid).sum(axis=1) + earlier.sum(axis=1))
 
     @property

@@ -107,6 +107,8 @@ def staffing(station: StationPlan, team: TeamPlan, in_hand: Callable[[], float])
     if isinstance(count, Timetable):
         count = replace(count, values=tuple(min(value, limit) for value in count.values))
     scheduled, leaving = min(long_run_mean(count), limit), falls(count)
+    if station.stay_until_empty and isinstance(count, Timetable) and 0 in count.values:
+        return Bounds(scheduled, scheduled, most(count))
     if not leaving or station.shift_end != "finish" or station.discipline.rule == "ps":
         return Bounds.exactly(scheduled)
     overrun = math.inf if station.breakdowns else in_hand() + remainder(station.unavailable)

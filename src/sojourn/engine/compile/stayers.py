@@ -1,0 +1,67 @@
+"""Tells the teams and pools of stations with `stay_until_empty` which jobs they stay for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from sojourn.engine.compile.context import BuildContext
+from sojourn.engine.compile.stations import StationBuilder
+from sojourn.engine.kernel.controls.stayers import ClassQueue, Stayers
+from sojourn.engine.kernel.core.steps import Steps
+from sojourn.engine.kernel.stations.shifts import PoolShifts
+from sojourn.engine.kernel.stations.stations import StationNode
+from sojourn.model.planning.flow import Flow
+from sojourn.model.traits import Trait
+
+
+class StayersBuilder:
+    """It comes once every station has its terms."""
+
+    def __init__(self, context: BuildContext, flow: Flow, builders: Sequence[StationBuilder]):
+        self.context, self.flow = context, flow
+        self.builders = [own for own in builders if own.plan.stay_until_empty]
+
+    def build(self, pool_rosters: Mapping[str, PoolShifts]) -> None:
+        """A fixed number of servers or units never leaves, so it needs nothing."""
+        for builder in self.builders:
+            self._of_station(builder)
+        for name, roster in pool_rosters.items():
+            if users := [own for own in self.builders if name in own.pools]:
+                visits = (visit for own in users for visit in own.plan.visits.values())
+                units = max(dict(visit.needs).get(name, 1.0) for visit in visits)
+                stayers = Stayers(roster, self.context.pools[name].staffing, units)
+                accounts = dict.fromkeys(
+                    own.terms_account(role.job_class)
+                    for own in users
+                    for role, visit in own.plan.visits.items()
+                    if name in visit.pools
+                )
+                stayers.queues.extend(ClassQueue(own.queue, []) for own in accounts if own)
+                self._link(stayers, roster.steps, users)
+
+    def _of_station(self, builder: StationBuilder) -> None:
+        place, plan = builder.place, builder.plan
+        teams = list(zip(getattr(place, "teams", [place]), plan.teams, strict=True))
+        if isinstance(place, StationNode) and (teams[1:] or plan.may(Trait.TAKES_SERVERS)):
+            place.is_careful = True  # so that each start is signalled, since it may free another
+        for team, planned in teams:
+            if team.roster is None:
+                continue
+            stayers = Stayers(team.roster, team.staffing, 1.0)
+            for name in filter(planned.can_serve, self.flow.parts.classes):
+                others = [
+                    other.roster
+                    for other, own in teams
+                    if other is not team and own.count and own.can_serve(name)
+                ]
+                if (account := builder.terms_account(name)) and None not in others:
+                    stayers.queues.append(ClassQueue(account.queue, [own.steps for own in others]))
+            self._link(stayers, team.roster.steps, [builder])
+
+    def _link(self, stayers: Stayers, steps: Steps, at: Sequence[StationBuilder]) -> None:
+        names = {own.plan.name for own in at}
+        earlier = self.flow.leading_to(names) - names
+        stayers.places.extend(own.place for own in at)
+        stayers.earlier.extend(own.place for own in self.builders if own.plan.name in earlier)
+        pools = (self.context.pools[name] for own in at for name in own.pools)
+        self.context.watches.keep(stayers, steps, [*stayers.places, *stayers.earlier, *pools])
