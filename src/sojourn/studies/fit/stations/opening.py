@@ -51,6 +51,7 @@ def until_closing(servers: Sequence[float], fit: Fit) -> list[float]:
 
 def stays_until_empty(station: StationFit, fit: Fit) -> bool:
     """Whether its servers' hours end with the arrivals, so that the last jobs need overtime."""
-    timetables = [own.servers for own in station.staffing.crews] or [station.staffing.servers]
+    crews = station.staffing.crews
+    timetables = [own.servers for own in crews] if crews else [station.staffing.servers]
     is_cut = any(until_closing(own, fit) != list(own) for own in timetables)
     return is_cut or bool(duty_hours(station, fit))

@@ -80,7 +80,7 @@ def with_closings(evaluator: Evaluator, work: Sequence[Workload], survey: Evalua
     sent_home = {
         own.team
         for own in closings
-        if not day.period
+        if not (day.period or day.is_single)
         and not survey.values(day.teams[own.team].resource.of_jobs("arrivals"))[day.count :].any()
     }
     return replace(

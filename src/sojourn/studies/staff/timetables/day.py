@@ -178,10 +178,15 @@ class Day:
         return hours
 
     @property
+    def is_single(self) -> bool:
+        """Whether it ends, and within 24 hours if its unit converts."""
+        return not self.period and self.count * self.every <= 24 * (self.hour or math.inf)
+
+    @property
     def is_closed(self) -> NDArray[np.bool_]:
-        """By team and interval."""
+        """By team and interval. A pause in a single day is only a fall of its timetable."""
         is_closed = np.zeros(self.shape, bool)
-        for own in self.closings:
+        for own in () if self.is_single else self.closings:
             is_closed[own.team, list(own.lull)] = True
         return is_closed
 
