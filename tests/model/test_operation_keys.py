@@ -303,7 +303,7 @@ def test_the_description_gives_each_stop_and_skill_and_says_when_rules_are_worke
     lines = [line.strip() for line in description(validate(model(OPERATED)))]
     assert {
         "breakdown 2",
-        "repair: uniform(5, 15)   (mean 10)",
+        "repair: uniform(5, 15)   (mean 10 min)",
         "repair: {rank: 2, after: 12 s}",
         "split: job.faults   (worked out as the job leaves)",
         "count: bays   (read as each period starts)",

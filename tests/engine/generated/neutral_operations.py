@@ -94,6 +94,12 @@ def loyal_lines(model):
             station["jockey"] = 1000
 
 
+def staying_where_nobody_leaves(model):
+    for station in stations(model):
+        if isinstance(station["servers"], int) and "pools" not in model:
+            station["stay_until_empty"] = True
+
+
 # With a word that a model must hold for the change to be one.
 NEUTRAL = {
     **dict.fromkeys([endless_timeouts, distant_timeouts, no_setups, ample_slots], "stations"),
@@ -106,4 +112,5 @@ NEUTRAL = {
     patient_batches: "'min'",
     no_backlog: "initial",
     loyal_lines: "copies",
+    staying_where_nobody_leaves: "stations",
 }

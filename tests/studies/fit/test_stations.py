@@ -263,3 +263,15 @@ def test_weekends_get_their_own_servers():
     for name in ("arrival", "start", "end"):
         log[name] = pandas.Timestamp("2024-03-04") + pandas.to_timedelta(log[name], unit="s")
     assert fit_of(log).stations["Service"].staffing.servers == [4] * 120 + [2] * 48
+
+
+def test_a_timetable_ends_at_closing_time_and_its_last_servers_empty_the_queue():
+    hours = "at=[0, 8h, 12h, 16h], repeat=day"
+    keys = f"{SERVICE}, servers: 'timetable([0, 6, 3, 0], {hours})', stay_until_empty: true"
+    rate = f"timetable([0, 1, 0.55, 0], {hours}) / min"
+    network = sojourn.changed(truth(keys, days=10), {"In.rate": rate})
+    fitted = fit_of(log_of(network)).model
+    assert figures(fitted, ".utilization") == pytest.approx(
+        figures(network, ".utilization"), rel=0.04
+    )
+    assert figures(fitted, ".wait_max")[0] < 2 * 3600
