@@ -160,3 +160,15 @@ def test_every_sentence_about_jobs_or_servers_can_be_retold():
         )
         found += [own for own in texts if " " in own and STRAY.search(own)]
     assert [own for own in found if not any(words in own for words in NOT_THOSE)] == []
+
+
+def test_a_simulation_refuses_in_the_models_words():
+    text = (
+        "{job_word: patient, sources: {In: {times: [1], to: Desk}}, stations: {Desk: {service: 1}}}"
+    )
+    simulation = sojourn.Simulation(model(text), seed=1)
+    with pytest.raises(sojourn.InputError, match="inject the patient at a station"):
+        simulation.schedule(sojourn.Event(2, "arrival", "In"), {"age": 3})
+    simulation.run()
+    with pytest.raises(sojourn.InputError, match="to add a patient"):
+        simulation.step()

@@ -127,3 +127,10 @@ def test_a_wait_keeps_the_unit_of_its_target_whatever_its_size():
         pairs = zip(table["columns"], table["rows"][0]["cells"], strict=True)
         column, cell = next(pair for pair in pairs if pair[1].get("address") == "Desk.wait")
         assert (column["unit"], cell["value"]) == ("s", {1: "180", 3: "30"}[agents])
+
+
+def test_a_station_that_no_job_reaches_is_left_to_the_bar_that_has_named_it():
+    text = "{job_word: call, sources: {In: {times: [1], to: exit}}, stations: {Desk: {service: 1}}}"
+    result = sojourn.run(model(text), jobs=1)
+    assert "No call can reach Desk" in result.page().warnings()[0]
+    assert figures(result)["warnings"] == []

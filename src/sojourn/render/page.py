@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from sojourn.render.charts import Chart
 from sojourn.render.sheets import SheetValue
-from sojourn.statistics.digits import exact_figure, parts, parts_to, with_interval
+from sojourn.statistics.digits import beside_target, exact_figure, parts, parts_to, with_interval
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 
@@ -52,6 +52,7 @@ class Measured(NamedTuple):
     address: Address | None = None  # by which the studio sets it against its baseline
     factor: float = 1.0  # from the model's unit, which the terminal keeps, to that of a page
     decimals: int | None = None  # on a page, where a column has the same throughout
+    target: float | None = None  # in the model's unit. No rounding on a page may cross it
 
     def on_a_page(self) -> tuple[str, str, str]:
         """The value, its interval and any exact value, with no more digits than a reader needs."""
@@ -60,6 +61,8 @@ class Measured(NamedTuple):
         value, interval = parts(scaled, self.unit, self.digits, most=self.digits - 1)
         if self.decimals is not None:
             value, interval = parts_to(scaled, self.unit, self.decimals)
+        target = self.target and self.target * self.factor
+        value, interval = beside_target((value, interval), scaled, self.unit, target)
         return value, interval, exact and f"{self.exact_as} {exact}"
 
 

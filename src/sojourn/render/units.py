@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.render.page import Label, Measured, Tile, full_cell
 from sojourn.render.phrases import in_full, title
-from sojourn.statistics.digits import MISSING, figure, parts
+from sojourn.statistics.digits import MISSING, figure, keeps_order, parts, rounded_apart
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.definition import NamedUnit
@@ -100,14 +100,19 @@ class Units:
         return Label(self.typed(name, address.unit), full)
 
     def cell(
-        self, found: Estimate | None, unit: str, digits: int = 4, address: Address | None = None
+        self,
+        found: Estimate | None,
+        unit: str,
+        digits: int = 4,
+        address: Address | None = None,
+        target: float | None = None,
     ) -> Measured | str:
         """A figure for a table, or an empty cell."""
         if found is None:
             return ""
         exact_as = "exact" if self.is_steady else "long run"
         factor = 1.0 if address is None else self.scale(address).factor
-        return Measured(found, unit, digits, exact_as, address, factor)
+        return Measured(found, unit, digits, exact_as, address, factor, target=target)
 
     def amount(self, found: Estimate, unit: str) -> str:
         """The value and its unit, without the interval."""
@@ -122,14 +127,31 @@ class Units:
         supported = parts(found.times(factor))[0]
         return f"{min(supported, figure(found.value * factor, digits=3), key=len)} {name}"
 
+    def apart(
+        self, figures: Sequence[Estimate], unit: str, targets: Iterable[float | None] = ()
+    ) -> list[str]:
+        """Each `in_words`, in one unit. Digits are added until they compare as the figures do."""
+        values = [float(own) for own in figures]
+        units = self if self.typical else self.sharing(values)
+        factor = units._spoken(0.0)[0] if unit == "time" else 100.0 if unit == "share" else 1.0
+        values = [own * factor for own in values]
+        marks = [own * factor for own in targets if own is not None]
+        said = [units.in_words(own, unit).partition(" ") for own in figures]
+        numbers = [number for number, _, _ in said]
+        if MISSING not in numbers and not keeps_order(values, numbers, marks):
+            numbers = [own + "%" * (unit == "share") for own in rounded_apart(values, marks)]
+        return ["".join((number, *rest)) for number, (_, *rest) in zip(numbers, said, strict=True)]
+
     def alike(self, unit: str, *values: float) -> list[str]:
-        """For a sentence that compares them: three digits each, and all in one unit."""
+        """For a sentence that compares them: all in one unit, and in their order when rounded."""
         if unit == "share":
-            return [f"{figure(100 * value, digits=3)}%" for value in values]
+            return [f"{text}%" for text in rounded_apart([100 * value for value in values])]
         factor, name = 1.0, self.of(unit)
         if unit == "time" and self.time:
             factor, name = (self if self.typical else self.sharing(values))._spoken(0.0)
-        return [f"{figure(value * factor, digits=3)} {name}".rstrip() for value in values]
+        return [
+            f"{text} {name}".rstrip() for text in rounded_apart([own * factor for own in values])
+        ]
 
     def span(self, time: float) -> str:
         """A time that was chosen, and so is not rounded."""
@@ -150,13 +172,13 @@ class Units:
         name = {"day": "days", "h": "hours"}.get(unit, unit)
         return TIME_UNITS[self.time] / TIME_UNITS[unit], name
 
-    def tile(self, label: str, found: Estimate, unit: str) -> Tile:
+    def tile(self, label: str, found: Estimate, unit: str, target: float | None = None) -> Tile:
         """A large figure, with its interval in small print."""
         name = self.of(unit)
         if unit == "time" and found.value and self.time in TIME_UNITS:
             factor, name = self._spoken(found.value)
-            found = found.times(factor)
-        value, detail = full_cell(self.cell(found, unit))
+            found, target = found.times(factor), target and target * factor
+        value, detail = full_cell(self.cell(found, unit, target=target))
         return Tile(label, value if value == MISSING else f"{value} {name}".rstrip(), detail)
 
     def natural_rate(self, largest: float) -> tuple[float, str]:

@@ -55,7 +55,9 @@ def _cost(estimator: Estimator) -> float:
     """Of one replication, in events. Time itself would make seeded runs unrepeatable."""
     plan, sample = estimator.plan, estimator.sample
     nodes = sum(map(plan.parts.copies_of, plan.parts.nodes))
-    readings = 0 if sample.by_interval is None else len(sample.by_interval.x)
+    # Hours that a study added must not give it fewer replications than a run has.
+    is_asked = plan.network.run.every is not None
+    readings = len(sample.by_interval.x) if is_asked and sample.by_interval is not None else 0
     cost = max(
         sample.events / sample.count,
         REPLICATION_COST,

@@ -1,7 +1,8 @@
 """Figures over time, also for a run that was not divided into intervals.
 
 Those come from a second pass over the run's own replications. The first pass tells how long the run
-is, and none of its figures can be changed by the choice of intervals.
+is, and none of its figures can be changed by the choice of intervals. A study of many runs, which
+needs only their hours, measures those in the first pass where it can.
 """
 
 from __future__ import annotations
@@ -91,10 +92,12 @@ def over_time(
     executor: Executor,
     also: str | None = None,
     hourly: bool = False,
+    budget: float = math.inf,
 ) -> OverTime:
     """The main figures by interval, each class's too, and `also`, for a run of these `events`.
 
-    With `hourly`, a day is divided into hours, and not as finely as a chart could show.
+    With `hourly`, a day is divided into hours, and not as finely as a chart could show. Past the
+    fewest replications, it costs no more events than the `budget`.
     """
     sample = estimator.sample
     plan = _divided(estimator.plan, sample.simulated_time / sample.count, hourly)
@@ -103,7 +106,7 @@ def over_time(
     horizon = plan.horizon
     span = min(horizon.end, sample.simulated_time / sample.count) - horizon.warmup
     readings = len(plan.parts.nodes) * max(span / (horizon.every or span), MOST_INTERVALS)
-    affordable = int(EVENTS / (events / sample.count + READING_COST * readings))
+    affordable = int(min(EVENTS, budget) / (events / sample.count + READING_COST * readings))
     count = min(sample.count, max(affordable, FEWEST_REPLICATIONS), MOST_REPLICATIONS)
     again = Replications(replace(Experiment.of(plan, seed), has_per_run=False))
     try:
@@ -124,6 +127,30 @@ def over_time(
     }
     series = {name: own for name, own in found.series.items() if name in wanted or name == also}
     return found._replace(series=series)
+
+
+def in_hours(plan: Plan, executor: Executor) -> Plan:
+    """The plan divided into hours, if a second pass would do so over the same window.
+
+    Its own replications then give the figures by interval, for far less than a second pass.
+    """
+    horizon, length = plan.horizon, plan.horizon.end
+    if horizon.every or plan.is_steady_state or horizon.stop_arrivals or horizon.stop_departures:
+        return plan
+    if horizon.is_open:
+        # Functions may keep state, and rules may call for `followed_to_the_end`.
+        if plan.calls_python or plan.parts.rules or plan.network.run.seed is None:
+            return plan
+        trial = Replications(replace(Experiment.of(plan, plan.network.run.seed), has_per_run=False))
+        try:
+            run_round(executor, [(trial, 1)], "Over time")
+        except SojournError:
+            return plan  # the run itself will tell of it
+        length = trial.samples[0].simulated_time
+    divided = _divided(plan, length, hourly=True)
+    if divided is None or divided.cycle or divided.horizon.every != _hour(plan):
+        return plan
+    return plan.over(replace(horizon, every=divided.horizon.every))
 
 
 def is_day_cut_finer(periods: list[Period], time_unit: str | None) -> bool:
@@ -173,6 +200,11 @@ def _period(plan: Plan) -> float | None:
     return None if any(load.verdict == "overloaded" for load in loads(plan)) else period
 
 
+def _hour(plan: Plan) -> float | None:
+    unit = plan.network.time_unit
+    return TIME_UNITS["h"] / TIME_UNITS[unit] if unit in TIME_UNITS else None
+
+
 def _step(plan: Plan, span: float, most_steps: int, dividing: list[float], hourly: bool) -> float:
     """A round length of interval: if possible, one within which no timetable changes."""
     changes = [
@@ -180,8 +212,7 @@ def _step(plan: Plan, span: float, most_steps: int, dividing: list[float], hourl
         for _, timetable in plan.parts.timetables()
         for start in timetable.starts[:MOST_INTERVALS]
     ]
-    if plan.network.time_unit in TIME_UNITS:
-        hour = TIME_UNITS["h"] / TIME_UNITS[plan.network.time_unit]
+    if hour := _hour(plan):
         # In longer intervals, a week's worst hour would hide among its neighbours.
         is_week = MOST_INTERVALS < span / hour <= MOST_HOURS and not _divides(24 * hour, changes)
         is_day = hourly and FEWEST_HOURS <= span / hour <= MOST_INTERVALS

@@ -16,8 +16,10 @@ from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.titles import phrase
 from sojourn.statistics.rare_events.frequencies import OFTEN_ENOUGH
 from sojourn.statistics.rare_events.heavy_tails import may_surprise
+from sojourn.vocabulary import Sentence
 
 OF_THE_WIDTH, OF_THE_VALUE = 0.2, 0.03  # an allowance that is less than either needs no explaining
+UNREACHED = Sentence("No job can reach")
 ADJUSTED = Note(
     "Variance reduction: means and shares are corrected for the luck of the draws, which narrows "
     "their intervals.",
@@ -42,9 +44,8 @@ def remarks(estimator: Estimator, has_every_interval: bool = False) -> Iterator[
         if subject.kind == "station" and subject.name in plan.flow.unreached and not offered
     ]
     if unreached:
-        yield Note(
-            say("No job can reach {}. Check the routes that should lead there.", listing(unreached))
-        )
+        opening = plan.network.words.retell(UNREACHED)
+        yield Note(f"{opening} {listing(unreached)}. Check the routes that should lead there.")
     by_class = [subject for subject in subjects if subject.kind == "system" and subject.job_class]
     if len(by_class) > 1 and plan.flow.classes_change:
         yield Note(

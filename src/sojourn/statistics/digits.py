@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from itertools import combinations
 from typing import Protocol
 
 MISSING = "–"
 LOPSIDED = 1.5
+MOST_DIGITS = 10  # beyond these, figures differ only by the rounding of their sums
 
 
 class WithInterval(Protocol):
@@ -57,6 +60,27 @@ def figure(number: float, decimals: int | None = None, digits: int = 4) -> str:
     decimals = max(digits - 1 - math.floor(math.log10(abs(number))), 0) if number else 0
     text = f"{number:,.{min(decimals, 12)}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def order(one: float, other: float) -> int:
+    """-1, 0 or 1, as `one` is below, the same as or above `other`."""
+    is_same = math.isclose(one, other, rel_tol=10.0 ** (1 - MOST_DIGITS))
+    return 0 if is_same else 1 if one > other else -1
+
+
+def keeps_order(values: Sequence[float], texts: Sequence[str], marks: Sequence[float] = ()) -> bool:
+    """Whether the values, as written, compare with each other and with the `marks` as they do."""
+    written = (float(text.replace(",", "").removesuffix("%")) for text in texts)
+    pairs = zip((*values, *marks), (*written, *marks), strict=True)
+    return all(order(a, b) == order(c, d) for (a, c), (b, d) in combinations(pairs, 2))
+
+
+def rounded_apart(values: Sequence[float], marks: Sequence[float] = ()) -> list[str]:
+    """With three digits, or as many more as keep their order."""
+    for digits in range(3, MOST_DIGITS + 1):
+        if keeps_order(values, texts := [figure(own, digits=digits) for own in values], marks):
+            break
+    return texts
 
 
 def _signed(digits: str) -> str:
@@ -117,6 +141,21 @@ def parts_to(estimate: WithInterval, unit: str, decimals: int) -> tuple[str, str
     ends = _rounded_down(low * factor, decimals), -_rounded_down(-high * factor, decimals)
     texts = [figure(own, decimals) for own in (value * factor, *ends)]
     return texts[0] + sign, f"{texts[1]} to {texts[2]}{sign}"
+
+
+def beside_target(
+    shown: tuple[str, str], estimate: WithInterval, unit: str, target: float | None
+) -> tuple[str, str]:
+    """The parts that would be `shown`, with more decimals if they hide a clear miss or pass."""
+    value, low, high = estimate.value, estimate.low, estimate.high
+    if target is None or value is None or (low is not None and low < target < (high or 0.0)):
+        return shown
+    factor, sign = (100.0, "%") if unit == "share" else (1.0, "")
+    if keeps_order([value * factor], shown[:1], [target * factor]):
+        return shown
+    (text,) = rounded_apart([value * factor], [target * factor])
+    interval = shown[1] and parts_to(estimate, unit, len(text.partition(".")[2]))[1]
+    return text + sign, interval
 
 
 def with_interval(estimate: WithInterval, unit: str = "", digits: int = 4) -> str:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from sojourn.render.page import Entry, Heading, Measured, Table, full_cell
 from sojourn.render.phrases import meaning, percent, title
 from sojourn.render.units import Units
+from sojourn.statistics.caveats import UNREACHED
 from sojourn.statistics.digits import parts
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
@@ -73,10 +74,12 @@ def page_data(page: RunPage, baseline: Baseline | None) -> dict[str, Any]:
         for cell in row
         if isinstance(cell, Measured) and cell.address
     }
+    unreached = page.words.retell(UNREACHED)
     return {
         "answer": answer,
         "finding": finding,
-        "warnings": page.warnings(),
+        # The bar over the results has named the stations that no job reaches.
+        "warnings": [own for own in page.warnings() if not own.startswith(unreached)],
         "remarks": page.remarks(),
         "notes": page.method_notes(),
         "facts": full_cell(facts[0]).text if facts else "",

@@ -2,6 +2,7 @@
 
 import json
 import math
+import shlex
 
 import pytest
 from pydantic import ValidationError
@@ -10,7 +11,7 @@ import sojourn
 from sojourn import Estimate
 from sojourn.statistics.pairing import verdict_between
 from sojourn.studies.common.stored import from_data
-from support import model
+from support import command, model
 
 DESK = """
 time_unit: min
@@ -64,3 +65,15 @@ def test_a_saved_verdict_must_follow_from_its_interval(live):
 )
 def test_unpaired_estimates_differ_only_if_their_intervals_are_apart(other, verdict):
     assert verdict_between(Estimate(2, 1, 3), other) == verdict
+
+
+def test_following_a_reports_words_repeats_it_under_the_same_names(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    changes = {"more hands": {"Agents.service": 4}}
+    first = sojourn.compare(sojourn.example("call-centre"), changes, replications=3, jobs=1)
+    facts, *listings = first.page().sections()[-1].blocks
+    for listing in listings:
+        (tmp_path / listing.download).write_text(listing.text, encoding="utf-8")
+    again = command(*shlex.split(dict(facts.pairs)["Command"])[1:], "--jobs", 1, "--json").json
+    for own, expected in zip(again["scenarios"], first.data()["scenarios"], strict=True):
+        assert (own["name"], own["differences"]) == (expected["name"], expected["differences"])

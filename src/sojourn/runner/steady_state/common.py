@@ -20,13 +20,18 @@ def in_step(
 ) -> tuple[list[Plan], SteadyState | None]:
     """The plans as they are to be run, given their pilots' `choices` if they have no end.
 
-    A lone plan keeps its intervals. Scenarios are compared over the whole run, and lose theirs.
+    A lone plan keeps its intervals. Scenarios are compared over the whole run, and lose those
+    that their models ask for.
     """
     if len(plans) == 1:
         plan, chosen = choices[0] if choices else (plans[0], None)
         return [plan], chosen
     if not choices:
-        return [plan.over(replace(plan.horizon, every=None)) for plan in plans], None
+        whole = (
+            plan.over(replace(plan.horizon, every=None)) if plan.network.run.every else plan
+            for plan in plans
+        )
+        return list(whole), None
     own_choices = [own for _, own in choices]
     if _joint_period(own_choices) > max(own.length for own in own_choices):
         # Calendars needn't fit in whole, since the stagger starts each window at a random phase.

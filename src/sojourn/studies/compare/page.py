@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,7 +26,7 @@ from sojourn.render.page import (
 )
 from sojourn.render.phrases import in_full, level, phrase, setting_text
 from sojourn.render.units import Units
-from sojourn.statistics.digits import MISSING, parts
+from sojourn.statistics.digits import MISSING, beside_target, parts
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.selection import leading
 from sojourn.statistics.pairing import Difference
@@ -33,15 +34,17 @@ from sojourn.studies.common.bottleneck import busiest
 from sojourn.studies.common.page import StudyPage, as_words
 from sojourn.studies.common.settings import SettingWords
 from sojourn.studies.common.stored import as_written
+from sojourn.studies.common.targets import LevelTargets
 from sojourn.studies.common.variants import (
     CHARTS_IN_A_VIEW,
     by_subject,
     has_rivals,
     without_repeats,
 )
-from sojourn.studies.compare.ranking import VERBS, ranking
+from sojourn.studies.compare.ranking import VERBS, figures_in_words, ranking
 from sojourn.studies.compare.record import ComparedScenario, Comparison
 from sojourn.studies.run.hourly import judged, worst_hours_table
+from sojourn.studies.run.worst_hours import badness
 
 MOST_TOLD = 6  # scenarios that get a sentence at the top
 LOST, NOTICEABLE = Address(SYSTEM, "lost_fraction"), 0.01
@@ -73,7 +76,9 @@ class ComparisonPage(StudyPage[Comparison]):
         figures = (pair for own in record.scenarios for pair in own.estimates.items())
         self.units = self.units.suiting(pair for pair in figures if pair[0] in record.metrics)
         self.hours = {
-            own.name: judged(own.hours, own.stored_model) for own in record.scenarios if own.hours
+            own.name: judged(own.hours, LevelTargets(own.stored_model))
+            for own in record.scenarios
+            if own.hours
         }
 
     def _movement(self, address: Address) -> float:
@@ -116,14 +121,8 @@ class ComparisonPage(StudyPage[Comparison]):
         units, most = (self.units, 3) if in_full else (replace(self.units, scales={}), 6)
         rows: list[list[Entry]] = []
         for address in self.record.metrics:
-            sides = [side.estimates.get(address) for side in (self.base, scenario)]
-            if any(sides):
-                values = (
-                    Cell(*parts(units.scaled(own, address), address.unit, most=most))
-                    if own
-                    else MISSING
-                    for own in sides
-                )
+            if address in self.base.estimates or address in scenario.estimates:
+                values = (_side_cell(own, address, units, most) for own in (self.base, scenario))
                 gap, interval, verdict = _difference_cells(
                     scenario.differences.get(address), address, units
                 )
@@ -181,9 +180,7 @@ class ComparisonPage(StudyPage[Comparison]):
         return [address for address in self.metrics if address in gaps and gaps[address].is_clear]
 
     def _change(self, scenario: ComparedScenario, address: Address, units: Units) -> str:
-        before, after = (
-            units.in_words(side.estimates[address], address.unit) for side in (self.base, scenario)
-        )
+        before, after = figures_in_words([self.base, scenario], address, units)
         verb = VERBS[scenario.differences[address].verdict]
         return f"{verb} {phrase(address, self.words)} from {before} to {after}"
 
@@ -210,15 +207,26 @@ class ComparisonPage(StudyPage[Comparison]):
         for address in filter(is_visible, self._clear(scenario)):
             distinct.setdefault(f"{address.unit} {size(address):.3g}", address)
         largest = sorted(distinct.values(), key=size, reverse=True)[:2]
+        if len(self.others) == 1:  # the answer has told of one
+            largest = [own for own in largest if own != self._clear(scenario)[0]]
         times = [address for address in largest if address.unit == "time"]
         units = self.units.sharing(side.estimates[own].value for own in times for side in sides)
         return [self._change(scenario, address, units) for address in largest]
 
     def _worst_hours(self) -> Iterator[str]:
-        """For each scenario, the place that fares worst. Those that fare alike share a sentence."""
+        """For each scenario, the place that misses most, and that with the lowest hour of all.
+
+        Those that fare alike share a sentence.
+        """
+        shown = list(self.hours.items())[: MOST_TOLD + 1]
+        every = (own for _, found in shown for own in found)
+        lowest = min(every, key=lambda own: badness(own.worst[1], own.target), default=None)
         told: defaultdict[str, list[str]] = defaultdict(list)
-        for name, (first, *_) in list(self.hours.items())[: MOST_TOLD + 1]:
-            told[first.clause()].append(f"‘{name}’")
+        for name, (first, *others) in shown:
+            also = (own for own in others if lowest and own.hours.subject == lowest.hours.subject)
+            told[". The ".join([first.clause(), *(own.lowest() for own in also)])].append(
+                f"‘{name}’"
+            )
         return (f"In {listing(names)}, {clause}." for clause, names in told.items())
 
     def findings(self) -> Iterator[str]:
@@ -226,10 +234,9 @@ class ComparisonPage(StudyPage[Comparison]):
         for scenario in self.others[:MOST_TOLD]:
             if changes := self._largest_changes(scenario):
                 yield f"‘{scenario.name}’ {', and '.join(changes)}."
-            elif scenario.distinct:
-                yield f"‘{scenario.name}’ makes only a slight difference."
             elif len(self.others) > 1:
-                yield f"‘{scenario.name}’ makes no clear difference."
+                size = "only a slight" if scenario.distinct else "no clear"
+                yield f"‘{scenario.name}’ makes {size} difference."
         places: defaultdict[str, list[str]] = defaultdict(list)
         for scenario in self.record.scenarios:
             if name := busiest(scenario.stored_model, scenario.estimates, scenario.notes):
@@ -244,9 +251,10 @@ class ComparisonPage(StudyPage[Comparison]):
 
     def sections(self) -> list[Section]:
         record = self.record
+        files = _file_names([own.name for own in record.scenarios])
         models = {
-            f"scenario-{number}.yaml": (f"The model of {own.name}", own.stored_model.data)
-            for number, own in enumerate(record.scenarios, 1)
+            file: (f"The model of {own.name}", own.stored_model.data)
+            for file, own in zip(files, record.scenarios, strict=True)
         }
         facts = [
             (
@@ -305,13 +313,29 @@ class ComparisonPage(StudyPage[Comparison]):
         return Chart(f"{heading} (percentage points)" if is_share else heading, traces, layout)
 
 
+def _file_names(names: list[str]) -> list[str]:
+    """Compared again, scenarios go by their files' names. So they keep theirs, if a file can."""
+    are_plain = all(re.fullmatch(r"\w([\w -]{0,60}\w)?", name) for name in names)
+    if are_plain and len({name.casefold() for name in names}) == len(names):
+        return [f"{name}.yaml" for name in names]
+    return [f"scenario-{number}.yaml" for number in range(1, len(names) + 1)]
+
+
+def _side_cell(scenario: ComparedScenario, address: Address, units: Units, most: int) -> Entry:
+    if (found := scenario.estimates.get(address)) is None:
+        return MISSING
+    scaled, target = units.scaled(found, address), LevelTargets(scenario.stored_model).of(address)
+    shown = parts(scaled, address.unit, most=most)
+    return Cell(*beside_target(shown, scaled, address.unit, target))
+
+
 def _difference_cells(gap: Difference | None, address: Address, units: Units) -> list[Label]:
     """The difference, its interval and the verdict. A browser gets a true minus sign."""
     if gap is None:
         return [Label(own, own) for own in ("", "", "only in one")]
     unit = address.unit
     signed = parts(units.scaled(gap.estimate, address), unit, with_signs=True)
-    value, interval = (part.removesuffix("%") for part in signed)
+    value, interval = (part.replace("%", "") for part in signed)
     value += " pt" if unit == "share" and gap.value is not None else ""
     verdict = "can't tell" if gap.verdict == "unclear" else gap.verdict
     better, mark = address.definition.better, " *" * (gap.basis in SELDOM_SEEN)

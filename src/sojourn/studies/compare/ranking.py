@@ -9,10 +9,19 @@ from sojourn.render.phrases import phrase
 from sojourn.render.units import Units
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.pairing import verdict_between
+from sojourn.studies.common.targets import LevelTargets
 from sojourn.studies.compare.record import ComparedScenario
 
 MOST_RANKED = 4  # after the first
 VERBS = {"lower": "lowers", "higher": "raises"}
+
+
+def figures_in_words(
+    scenarios: Sequence[ComparedScenario], address: Address, units: Units
+) -> list[str]:
+    """For one sentence. Common random numbers can tell apart figures whose own digits can't."""
+    targets = {LevelTargets(own.stored_model).of(address) for own in scenarios}
+    return units.apart([own.estimates[address] for own in scenarios], address.unit, targets)
 
 
 def ranking(
@@ -33,10 +42,8 @@ def ranking(
     way = gaps[first].verdict
     following = [own for own in clear if gaps[own].verdict == way and own is not first]
     opposite = [own for own in clear if gaps[own].verdict != way]
-    units = units.sharing(own.estimates[address].value for own in (base, *clear))
-
-    def figure(scenario: ComparedScenario) -> str:
-        return units.in_words(scenario.estimates[address], address.unit)
+    told = [base, first, *following[:MOST_RANKED], *opposite[:MOST_RANKED]]
+    figure = dict(zip(told, figures_in_words(told, address, units), strict=True)).get
 
     def each(scenarios: list[ComparedScenario]) -> str:
         return listing((f"‘{own.name}’ ({figure(own)})" for own in scenarios), most=MOST_RANKED)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -34,7 +35,7 @@ from sojourn.studies.common.variants import units_of
 from sojourn.studies.compare.differences import PairedSums, differences_of
 from sojourn.studies.compare.record import ComparedScenario, Comparison
 from sojourn.studies.compare.scenarios import Models, Scenario, named_models, scenarios_of
-from sojourn.studies.run.hourly import hourly_levels
+from sojourn.studies.run.hourly import HOURS_LEFT_OUT, hourly_levels, measuring_hours
 from sojourn.studies.run.record import Result
 from sojourn.studies.run.search import prepare, with_percentiles
 
@@ -74,9 +75,18 @@ def compare(
         with on_interrupt(lambda: study.result() if study.driver.count > 1 else None):
             study.driver.run()
             comparison = study.result()
-            for own in comparison.scenarios:
-                own.hours = hourly_levels(comparison.results[own.name], study.metrics, executor)
-            return comparison
+        with on_interrupt(lambda: _without_hours(comparison)):
+            results = comparison.results.values()
+            hours = [hourly_levels(own, study.metrics, executor) for own in results]
+    for scenario, result, own in zip(comparison.scenarios, results, hours, strict=True):
+        scenario.hours = own
+        result.intervals, result.timeline = [], None  # its own report chooses finer ones
+    comparison.wall_time = time.perf_counter() - study.started
+    return comparison
+
+
+def _without_hours(comparison: Comparison) -> Comparison:
+    return replace(comparison, partial=True, notes=[HOURS_LEFT_OUT, *comparison.notes])
 
 
 class _Comparer:
@@ -101,7 +111,8 @@ class _Comparer:
         # Bonferroni's rule: it holds however the metrics depend on each other.
         self.confidence_each = 1 - (1 - self.confidence) / count
         sums = partial(PairedSums.of, addresses=self.metrics)
-        self.driver = Driver(list(plans.values()), executor, names=list(plans), sums=sums)
+        divided = [measuring_hours(plan, names, executor) for plan in plans.values()]
+        self.driver = Driver(divided, executor, names=list(plans), sums=sums)
 
     def _plans(
         self, names: list[str], settings: dict[str, Any], executor: Executor

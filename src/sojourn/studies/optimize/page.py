@@ -29,6 +29,7 @@ from sojourn.studies.common.bottleneck import busiest, loads
 from sojourn.studies.common.page import varied
 from sojourn.studies.common.settings import typed
 from sojourn.studies.common.stored import as_written
+from sojourn.studies.common.targets import LevelTargets
 from sojourn.studies.common.variants import has_rivals
 from sojourn.studies.decisions.page import DecisionPage
 from sojourn.studies.decisions.record import Criterion
@@ -188,7 +189,9 @@ class OptimumPage(DecisionPage[Optimum]):
             if need.address and need.address.metric == "service_level"
             if need.target and need.sign.startswith(">")
         }
-        for own in judged(record.hours, record.stored_model, required)[:1]:
+        for own in judged(record.hours, LevelTargets(record.stored_model, record.best), required)[
+            :1
+        ]:
             if not own.count_of("misses"):
                 yield f"With it, {own.clause()}."
                 continue
@@ -271,8 +274,17 @@ class OptimumPage(DecisionPage[Optimum]):
     def _figures(self, outcome: SettingOutcome) -> list[Measured]:
         record = self.record
         found = record.required_figures(outcome) | {record.objective.text: outcome.objective}
+        checks = zip(record.requirements, outcome.requirements, strict=True)
+        # Of two bounds on one figure, the nearer.
+        known = (
+            (need.figure, own) for need, own in checks if own and own.estimate.value is not None
+        )
+        ranked = sorted(known, key=lambda pair: -abs(float(pair[1].estimate) - pair[1].target))
+        targets = {text: own.target for text, own in ranked}
         return [
-            _measured(found[text], own.unit)._replace(factor=self.wording.factor(own))
+            _measured(found[text], own.unit)._replace(
+                factor=self.wording.factor(own), target=targets.get(text)
+            )
             for text, own in self._columns.items()
         ]
 

@@ -26,7 +26,7 @@ from sojourn.studies.optimize.outcomes import optimum_of
 from sojourn.studies.optimize.problem import Problem
 from sojourn.studies.optimize.ranking import SettingRanking
 from sojourn.studies.optimize.record import Optimum
-from sojourn.studies.run.hourly import hourly_levels
+from sojourn.studies.run.hourly import HOURS_LEFT_OUT, hourly_levels
 
 MOST_TRIED_IN_FULL = 1000
 DEFAULT_PRECISION = 0.01
@@ -96,7 +96,8 @@ def optimize(
             optimum = _best(ranking, exhaustive or size <= MOST_TRIED_IN_FULL, started)
         if optimum.result is not None:
             fresh = replace(optimum.result, seed=problem.seed + 1)  # which the search has not seen
-            with on_interrupt(lambda: optimum):
+            notes = [HOURS_LEFT_OUT, *optimum.notes]
+            with on_interrupt(lambda: replace(optimum, partial=True, notes=notes)):
                 optimum.hours = hourly_levels(fresh, _judged_by(problem), executor)
         return optimum
 

@@ -15,6 +15,7 @@ from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.bottleneck import LoadRanking, is_short_of_slots
 from sojourn.studies.common.page import StudyPage
+from sojourn.studies.common.targets import LevelTargets
 from sojourn.studies.run.tables import F, FigureTables
 from sojourn.studies.run.worst_hours import target_level, whose
 
@@ -195,12 +196,19 @@ class FigurePage(StudyPage[F]):
             what += " is overloaded" if ranking.is_alone else ", which is overloaded"
         elif ranking.is_alone:
             return f"At {what}, {use.replace('its ', 'the ', 1).replace(' there is ', ' is ')}"
-        elif load < ROOM_TO_SPARE:
+        elif load < ROOM_TO_SPARE and self._keeps_up():
             what += ", though it has room to spare"
         sentence = "The bottleneck is " * (not ranking.is_alone) + f"{what}: {use}"
         if close := [n for n in ranking.names[1:] if ranking.loads.get(n, -1) > load - CLOSE]:
             sentence += f" {listing(close, most=3)} {'are' if close[1:] else 'is'} about as busy."
         return sentence
+
+    def _keeps_up(self) -> bool:
+        """A low average load may hide peaks, which show in the waits or the losses."""
+        value = self.record.value
+        waits = ((wait, value(name, "response") or 0.0) for name, wait in self.waits.items())
+        is_prompt = all(wait <= response - wait for wait, response in waits)
+        return is_prompt and (value(SYSTEM, "lost_fraction") or 0.0) < WORTH_SAYING
 
     def _busy_with(self, name: str) -> list[str]:
         """What its busy time is made of, if that is more than serving."""
@@ -214,7 +222,8 @@ class FigurePage(StudyPage[F]):
     def tile(self, label: str, subject: str, metric: str) -> Tile | None:
         """None if there is no such figure."""
         found = self.measured(address := Address(subject, metric))
-        return self.units.tile(label, found, address.unit) if found else None
+        target = LevelTargets(self.record.stored_model).of(address)
+        return self.units.tile(label, found, address.unit, target) if found else None
 
     def output_tile(self) -> Tile | None:
         """How many jobs are finished."""

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field
 
-from sojourn.model.keys import Share
-from sojourn.model.network import Network
+from sojourn.model.planning.validation import Plan
+from sojourn.notes import Note
 from sojourn.render.page import Entry, Label, Measured, Table, Words
 from sojourn.render.phrases import level
 from sojourn.runner.execution.executor import Executor
+from sojourn.runner.timeline import in_hours
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
-from sojourn.studies.common.record import ModelCopy
 from sojourn.studies.common.stored import StoredEstimate
+from sojourn.studies.common.targets import LevelTargets
 from sojourn.studies.run.record import Result
 from sojourn.studies.run.worst_hours import (
+    badness,
     noun_for,
     observed,
     percent_beside,
@@ -29,6 +31,8 @@ from sojourn.studies.run.worst_hours import (
 )
 
 MOST_SUBJECTS = 3  # that get a row for each variant
+SHARE_OF_THE_BUDGET = 0.25  # that a second pass may add
+HOURS_LEFT_OUT = Note("Partial: interrupted before the service level was known hour by hour.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +46,23 @@ class HourlyLevels:
     levels: Annotated[dict[str, StoredEstimate], Field(min_length=2)]  # as by "from 16:00"
 
 
+def measuring_hours(plan: Plan, names: Sequence[str], executor: Executor) -> Plan:
+    """The plan to run, so that `hourly_levels` of the metrics so named needs no second pass.
+
+    It is the same plan where there are no hours to tell, or where one pass can't give them.
+    """
+    visits = (visit for station in plan.parts.stations for visit in station.visits.values())
+    is_asked = not names or any(name.endswith("service_level") for name in names)
+    if is_asked and _has_a_day(plan) and any(own.target_wait is not None for own in visits):
+        return in_hours(plan, executor)
+    return plan
+
+
+def _has_a_day(plan: Plan) -> bool:
+    has_a_clock = plan.network.run.clock is not None and not plan.horizon.stagger
+    return has_a_clock or bool(plan.parts.timetables())
+
+
 def hourly_levels(
     result: Result, addresses: Iterable[Address], executor: Executor
 ) -> list[HourlyLevels]:
@@ -53,11 +74,12 @@ def hourly_levels(
     if not asked or result.estimator is None:
         return []
     plan = result.estimator.plan
-    has_a_day = plan.network.run.clock is not None and result.steady_state is None
-    if not (result.intervals or has_a_day or plan.parts.timetables()):
+    if not (result.intervals or _has_a_day(plan)):
         return []
-    run, found = result.with_timeline(executor, hourly=True), []
-    for name, subject in run.subjects.items():
+    budget = (plan.network.run.budget or math.inf) * SHARE_OF_THE_BUDGET
+    run, found = result.with_timeline(executor, hourly=True, budget=budget), []
+    for name in (n for own in run.of_kind("station") for n in (own, *run.classes_at(own))):
+        subject = run.subjects[name]
         series = run.series.get(Address(name, "service_level"), ())
         seen = zip(run.intervals, (observed(run, own) for own in series), strict=False)
         levels = {when(run, each): own for each, own in seen if own.value is not None}
@@ -82,8 +104,8 @@ class JudgedHours(NamedTuple):
 
     @property
     def worst(self) -> tuple[str, Estimate]:
-        """By the top of its interval, or else a quiet hour would be the worst by luck."""
-        return min(self.hours.levels.items(), key=lambda pair: (_top(pair[1]), float(pair[1])))
+        """When it starts, and its figure."""
+        return min(self.hours.levels.items(), key=lambda pair: badness(pair[1], self.target))
 
     def count_of(self, verdict: str) -> int:
         """How many intervals have this verdict."""
@@ -95,20 +117,27 @@ class JudgedHours(NamedTuple):
         return self.count_of("meets") == len(self.hours.levels)
 
     @property
-    def worry(self) -> tuple[bool, int, float]:
+    def worry(self) -> tuple[bool, int, bool, float]:
         """Least for the one that a reader should hear of first."""
         return (
             self.target is None,
             -self.count_of("misses"),
-            _top(self.worst[1]) - (self.target or 0),
+            self.always_meets,
+            badness(self.worst[1], self.target)[1] - (self.target or 0),
         )
+
+    def lowest(self) -> str:
+        """Such as "worst hour at Agents, from 16:00, has a service level of 60%"."""
+        hours, (start, least) = self.hours, self.worst
+        figure = percent_beside(float(least), self.target)
+        return f"worst {hours.interval} {hours.place}, {start}, has a service level of {figure}"
 
     def clause(self) -> str:
         """Such as "3 of 12 hours miss the target of 80% at Agents, and the worst, ..."."""
+        if self.target is None:
+            return f"the {self.lowest()}"
         noun, place, (start, least) = self.hours.interval, self.hours.place, self.worst
         figure = percent_beside(float(least), self.target)
-        if self.target is None:
-            return f"the worst {noun} {place}, {start}, has a service level of {figure}"
         opening = f"every {noun} meets"
         if missed := self.count_of("misses"):
             opening = f"{missed} of {len(self.hours.levels)} {noun}s miss{'es' * (missed == 1)}"
@@ -118,31 +147,23 @@ class JudgedHours(NamedTuple):
         return f"{opening} {aim}. The worst, {start}, has {figure}"
 
 
-def _top(found: Estimate) -> float:
-    return float(found) if found.high is None else found.high
-
-
-def stated_target(model: ModelCopy, station: str) -> float | None:
-    """The station's `target_service_level`. A saved result may hold anything in its place."""
-    if isinstance(model.given, Network):
-        stated = model.given.stations.get(station)
-        return stated.target_service_level if stated else None
-    own = model.section("stations").get(station)
-    with suppress(ValidationError):
-        if isinstance(own, dict):
-            return TypeAdapter(Share).validate_python(own.get("target_service_level"))
-    return None
-
-
 def judged(
-    hours: Iterable[HourlyLevels], model: ModelCopy, required: Mapping[str, float] | None = None
+    hours: Iterable[HourlyLevels],
+    targets: LevelTargets,
+    required: Mapping[str, float] | None = None,
 ) -> list[JudgedHours]:
     """The most worrying first. A level `required` of a subject takes the place of the model's."""
     found = (
-        JudgedHours(own, (required or {}).get(own.subject) or stated_target(model, own.station))
+        JudgedHours(own, (required or {}).get(own.subject) or targets.at(own.station))
         for own in hours
     )
     return sorted(found, key=lambda own: own.worry)
+
+
+def noun_of(hours: Iterable[HourlyLevels]) -> str:
+    """Mostly "hour". Variants whose runs differ in length may be divided differently."""
+    nouns = {own.interval for own in hours}
+    return nouns.pop() if len(nouns) == 1 else "interval"
 
 
 def worst_hours_table(
@@ -164,12 +185,15 @@ def worst_hours_table(
                         *cells,
                         Label(subject, place) if subjects[1:] else "",
                         start,
-                        Measured(least, "share"),
+                        Measured(least, "share", target=own.target),
                         missed,
                         str(close or ""),
                     ]
                 )
-    noun, place = every[0].hours.interval, "" if subjects[1:] else f" {every[0].hours.place}"
+    noun, place = (
+        noun_of(own.hours for own in every),
+        "" if subjects[1:] else f" {every[0].hours.place}",
+    )
     words = "where", f"worst {noun}", "its service level", f"{noun}s that miss the target"
     own_headers = (Label(each, each.capitalize()) for each in (*words, "too close to call"))
     caption = f"The service level{place}, {noun} by {noun}"

@@ -13,7 +13,7 @@ from sojourn.render.page import Cell, Entry, Flagged, Table, View
 from sojourn.render.phrases import title
 from sojourn.render.time_axis import TimeAxis
 from sojourn.render.units import Units
-from sojourn.statistics.digits import MISSING, parts_to
+from sojourn.statistics.digits import MISSING, beside_target, parts_to
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.selection import at, shown_in
@@ -149,7 +149,8 @@ def level_table(run: Result) -> Iterator[Table]:
 def _level_cell(found: Estimate, target: float | None) -> Entry:
     if found.value is None:
         return MISSING
-    verdict, text = verdict_on(found, target), parts_to(found, "share", 1)[0]
+    verdict = verdict_on(found, target)
+    text = beside_target(parts_to(found, "share", 1), found, "share", target)[0]
     if verdict == "misses":
         return Flagged(text, "misses")
     return Cell(text, "too close to call" * (verdict == "close"))

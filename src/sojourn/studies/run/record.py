@@ -40,7 +40,7 @@ from sojourn.studies.common.stored import (
     from_data,
     stored_as,
 )
-from sojourn.studies.common.target_waits import target_waits
+from sojourn.studies.common.targets import target_waits
 
 if TYPE_CHECKING:
     import pandas
@@ -253,12 +253,16 @@ class Result(FigureRecord):
         }
 
     def with_timeline(
-        self, executor: Executor, also: str | None = None, hourly: bool = False
+        self,
+        executor: Executor,
+        also: str | None = None,
+        hourly: bool = False,
+        budget: float = math.inf,
     ) -> Self:
         """A copy with the main figures by interval, and `also`. Any intervals that it has stay."""
         if self.intervals or self.estimator is None or self.seed is None:
             return self
-        found = over_time(self.estimator, self.seed, self.events, executor, also, hourly)
+        found = over_time(self.estimator, self.seed, self.events, executor, also, hourly, budget)
         notes = [*self.notes, *found.notes]
         return replace(self, intervals=_intervals(found), timeline=found.timeline, notes=notes)
 

@@ -16,6 +16,7 @@ from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.definition import Listed
 from sojourn.statistics.measuring.selection import at, shown_in
 from sojourn.studies.common.figures import FigureRecord
+from sojourn.studies.common.targets import LevelTargets
 from sojourn.vocabulary import PLAIN
 
 MOST_DETAILED = 12  # past this many stations, the terminal gives each one row
@@ -82,7 +83,8 @@ class FigureTables(Generic[F]):
 
     def cell(self, address: Address) -> Entry:
         """The figure, or nothing if the subject lacks the metric."""
-        return self.units.cell(self.record.get(address), address.unit, address=address)
+        found, target = self.record.get(address), LevelTargets(self.record.stored_model).of(address)
+        return self.units.cell(found, address.unit, address=address, target=target)
 
     def detail(self, subject: str, everything: bool = False) -> Table:
         """One subject, with a row for each metric."""

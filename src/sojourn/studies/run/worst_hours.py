@@ -7,18 +7,17 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from pydantic import TypeAdapter, ValidationError
-
 from sojourn.errors import listing
 from sojourn.model.clock import DAY, seconds_of
 from sojourn.model.expressions.scope import TIME_UNITS
-from sojourn.model.keys import Share
 from sojourn.render.phrases import level, percent
 from sojourn.render.units import Units
+from sojourn.statistics.digits import keeps_order, order, rounded_apart
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.figures import FigureRecord
 from sojourn.studies.common.record import Record
+from sojourn.studies.common.targets import LevelTargets
 from sojourn.studies.run.record import IntervalFigures, Result
 
 MOST_STATIONS = 3  # that get a sentence
@@ -133,19 +132,8 @@ def peak_wait(run: Result, station: str) -> Iterator[str]:
 
 
 def target_level(run: FigureRecord, subject: str) -> float | None:
-    """A station's `target_service_level`, which holds for each class there too.
-
-    A saved result may hold anything in its place.
-    """
-    keys, station = run.stored_model.given, run.subjects[subject].node
-    if isinstance(keys, dict):
-        keys = run.stored_model.section("stations").get(station)
-        written = keys.get("target_service_level") if isinstance(keys, dict) else None
-        try:
-            return TypeAdapter(Share).validate_python(written)
-        except ValidationError:
-            return None
-    return keys.stations[station].target_service_level if keys is not None else None
+    """A station's `target_service_level`, which holds for each class there too."""
+    return LevelTargets(run.stored_model).at(run.subjects[subject].node)
 
 
 def level_title(run: Result, subject: str) -> str:
@@ -214,19 +202,25 @@ def verdict_on(found: Estimate, target: float | None) -> str:
     """It `misses` or `meets` the target only if its whole interval does, and is else `close`."""
     if found.value is None or target is None:
         return ""
-    if _highest(found) < target:
+    if order(_highest(found), target) < 0:
         return "misses"
-    return "meets" if _lowest(found) >= target else "close"
+    return "meets" if order(_lowest(found), target) >= 0 else "close"
+
+
+def badness(found: Estimate, target: float | None) -> tuple[bool, float, float]:
+    """Least for the worst interval, which is one below the target if any is.
+
+    It goes by the top of the confidence interval, or else a quiet hour would be the worst by luck.
+    """
+    return order(float(found), target or 0.0) >= 0, _highest(found), float(found)
 
 
 def percent_beside(share: float, target: float | None) -> str:
-    """With as many decimals as it takes to tell it from the target."""
-    if target is None or percent(share) != percent(target) or share == target:
-        return percent(share)
-    texts = (f"{100 * share:.{decimals}f}%" for decimals in (1, 2, 3))
-    return next(
-        (text for text in texts if float(text[:-1]) != round(100 * target, 6)), level(target)
-    )
+    """With as many decimals as keep it on its own side of the target."""
+    text = percent(share)
+    if target is None or keeps_order([100 * share], text.split()[-1:], [100 * target]):
+        return text
+    return f"{rounded_apart([100 * share], [100 * target, 100])[0]}%"
 
 
 def level_finding(run: Result, subject: str) -> str:
@@ -237,8 +231,7 @@ def level_finding(run: Result, subject: str) -> str:
     def told(pair: Seen) -> str:
         return f"{percent_beside(float(pair[1]), target)} {when(run, pair[0])}"
 
-    # By the top of its confidence interval, or else a quiet hour would be the worst by luck.
-    worst = min(seen, key=lambda pair: (_highest(pair[1]), float(pair[1])))
+    worst = min(seen, key=lambda pair: badness(pair[1], target))
     start, least = when(run, worst[0]), percent_beside(float(worst[1]), target)
     if target is None:
         if _highest(worst[1]) < max(_lowest(own) for _, own in seen):

@@ -9,9 +9,8 @@ from sojourn.render.phrases import level
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.page import FILE
 from sojourn.studies.run.figure_page import FigurePage
-from sojourn.studies.run.hourly import stated_target
 from sojourn.studies.run.tables import FigureTables
-from sojourn.studies.run.worst_hours import percent_beside, verdict_on
+from sojourn.studies.run.worst_hours import percent_beside, target_level, verdict_on
 from sojourn.studies.solve.record import Solution
 
 
@@ -55,7 +54,7 @@ class SolutionPage(FigurePage[Solution]):
     def _against_targets(self) -> Iterator[str]:
         for name in self.stations:
             found = self.record.get(Address(name, "service_level"))
-            target = stated_target(self.record.stored_model, name)
+            target = target_level(self.record, name)
             if found and target is not None:
                 yield (
                     f"The service level at {name} is {percent_beside(found.value, target)}, which "

@@ -100,10 +100,12 @@ class StaffingPage(DecisionPage[Staffing]):
             if known and need.address:
                 worst = known[min(known) if need.sign in (">", ">=") else max(known)]
                 label = f"{in_full(need.address, self.words)}, in the worst interval"
-                tiles.append(self.units.tile(label, worst, need.address.unit))
-        for address in filter(None, (need.address for need in record.overall[:2])):
-            label = f"{in_full(address, self.words)}, over the whole {self._day}"
-            tiles.append(self.units.tile(label, record.whole_day[address], address.unit))
+                tiles.append(self.units.tile(label, worst, need.address.unit, need.target))
+        for need in record.overall[:2]:
+            if address := need.address:
+                label = f"{in_full(address, self.words)}, over the whole {self._day}"
+                found = record.whole_day[address]
+                tiles.append(self.units.tile(label, found, address.unit, need.target))
         return tiles
 
     def sections(self) -> list[Section]:

@@ -17,7 +17,7 @@ from sojourn.runner.periods import period_label
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.record import ModelCopy
-from sojourn.studies.common.target_waits import target_waits
+from sojourn.studies.common.targets import target_waits
 from sojourn.studies.decisions.record import Constraint
 from sojourn.studies.staff.question import Workforce
 from sojourn.studies.staff.record import (

@@ -82,13 +82,15 @@ def shift_table(staffing: Staffing) -> Iterator[Table]:
 
 def whole_day_table(staffing: Staffing, day: str, is_brief: bool) -> Iterator[Table]:
     """The terminal has only the figures that are required of the whole day."""
-    units, required = page_units(staffing), {need.address for need in staffing.overall}
+    units, required = page_units(staffing), {own.address: own.target for own in staffing.overall}
     before = staffing.before.whole_day if staffing.before else {}
     rows: list[list[Entry]] = [
         [
             units.label(address),
-            units.cell(own, address.unit, address=address),
-            units.cell(before.get(address), address.unit, address=address),
+            *(
+                units.cell(found, address.unit, address=address, target=required.get(address))
+                for found in (own, before.get(address))
+            ),
         ]
         for address, own in staffing.whole_day.items()
         if address in required or not is_brief
@@ -101,6 +103,7 @@ def whole_day_table(staffing: Staffing, day: str, is_brief: bool) -> Iterator[Ta
 def interval_tables(staffing: Staffing, is_folded: bool = False) -> Iterator[Table]:
     """With several teams there is room only for the required figures. A second has the others."""
     required = {need.address for need in (*staffing.requirements, *staffing.overall)}
+    targets = {need.address: need.target for need in staffing.requirements}
     intervals, has_teams = staffing.intervals, len(staffing.teams) > 1
     times: Column = Label("from", "From"), [staffing.moment(own.label) for own in intervals]
     main, others = [times], [times]
@@ -124,7 +127,10 @@ def interval_tables(staffing: Staffing, is_folded: bool = False) -> Iterator[Tab
         if address in required:
             factor, decimals = units.scale(address).factor, _decimals(figures, units, address)
             measured = [
-                Measured(f, address.unit, factor=factor, decimals=decimals) for f in figures
+                Measured(
+                    f, address.unit, factor=factor, decimals=decimals, target=targets.get(address)
+                )
+                for f in figures
             ]
             main.append((heading, measured))
         else:

@@ -15,8 +15,9 @@ from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.record import ModelCopy
 from sojourn.studies.common.settings import SettingWords
+from sojourn.studies.common.targets import LevelTargets
 from sojourn.studies.common.variants import CHARTS_IN_A_VIEW, by_subject
-from sojourn.studies.run.hourly import HourlyLevels, JudgedHours, stated_target
+from sojourn.studies.run.hourly import HourlyLevels, JudgedHours, noun_of
 from sojourn.studies.sweep.record import Point
 
 MOST_CURVES = 5  # in one chart
@@ -67,7 +68,12 @@ class Curves:
         """A service level has that of the worst hour beside it, which its average would hide."""
         title = self.units.titled(in_full(address, self.units.words), address)
         is_level = address.metric == "service_level"
-        target = stated_target(self.model, address.subject) if is_level else None
+
+        def target_at(point: Point) -> float | None:
+            return LevelTargets(self.model, point.settings).of(address)
+
+        targets = set(map(target_at, points)) if is_level else set()
+        target = targets.pop() if len(targets) == 1 else None
 
         def overall(point: Point) -> Estimate:
             return self.units.scaled(point.estimates.get(address, Estimate(None)), address)
@@ -76,11 +82,13 @@ class Curves:
             return (own for own in point.hours if is_level and own.subject == address.subject)
 
         def worst(point: Point) -> Estimate:
-            return next((JudgedHours(own, None).worst[1] for own in hours(point)), Estimate(None))
+            found = (JudgedHours(own, target_at(point)).worst[1] for own in hours(point))
+            return next(found, Estimate(None))
 
         is_share = address.unit == "share"
         yield self._chart(title, points, overall, is_share, target)
-        if noun := next((own.interval for point in points for own in hours(point)), None):
+        if timed := [own for point in points for own in hours(point)]:
+            noun = noun_of(timed)
             yield self._chart(f"{title}, in the worst {noun}", points, worst, is_share, target)
 
     def _chart(

@@ -156,11 +156,15 @@ class SweepPage(StudyPage[Sweep]):
             )
 
     def _row(self, point: Point, shown: list[Address], with_bottleneck: bool) -> list[Entry]:
+        targets = self.targets.at(point)
         return [
             *(typed(point.settings[name]) for name in self.vary),
             (self._bottleneck(point) if with_bottleneck else None) or "",
             *(
-                self.units.cell(point.estimates.get(own), own.unit, address=own) or MISSING
+                self.units.cell(
+                    point.estimates.get(own), own.unit, address=own, target=targets.of(own)
+                )
+                or MISSING
                 for own in shown
             ),
             "" if point.status == "ok" else point.status.replace("_", " "),
@@ -204,16 +208,18 @@ class SweepPage(StudyPage[Sweep]):
         if any(map(self.settings.is_time, self.vary)):
             # The settings are in the model's unit, so long times stay in it too.
             units = replace(units, typical=min(units.typical, IN_THE_MODELS_UNIT))
+        targets = {self.targets.at(point).of(address) for point, _ in ends}
+        figures = units.apart([own for _, own in ends], address.unit, targets)
         least, most = (
-            f"{units.in_words(own, address.unit)} (with {self.settings.phrase(point.settings)})"
-            for point, own in ends
+            f"{figure} (with {self.settings.phrase(point.settings)})"
+            for figure, (point, _) in zip(figures, ends, strict=True)
         )
         if len(known) == 1:
             return f"With one setting to go by, {what} is {least}."
         opening = f"Over {counted(len(known), 'setting')}, {what}"
         (_, low), (_, high) = ends
-        if low.value == high.value:
-            return f"{opening} stays at {self.units.in_words(low, address.unit)}."
+        if figures[0] == figures[1]:
+            return f"{opening} stays at {figures[0]}."
         span = f"{least} up to {most}" if order[0] < order[-1] else f"{most} down to {least}"
         if None not in (low.low, high.low) and verdict_between(low, high) == "unclear":
             return f"{opening} goes from {span}. Those intervals overlap, so it may be chance."

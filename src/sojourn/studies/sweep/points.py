@@ -14,7 +14,7 @@ from sojourn.runner.execution.failures import ExecutionError
 from sojourn.runner.execution.folder import Folder, fingerprint
 from sojourn.statistics.measuring.selection import selected
 from sojourn.studies.common.stored import StoredAddress, as_data, from_data
-from sojourn.studies.run.hourly import hourly_levels
+from sojourn.studies.run.hourly import hourly_levels, measuring_hours
 from sojourn.studies.run.search import estimate
 from sojourn.studies.sweep.record import Point, Status
 
@@ -44,7 +44,7 @@ def failed(error: SojournError) -> PointOutcome:
 def run_point(plan: Plan, names: list[str], executor: Executor) -> PointOutcome:
     """With `names`, only those metrics are kept. Only a failure of the executor is raised."""
     try:
-        result = estimate(plan, executor)
+        result = estimate(measuring_hours(plan, names, executor), executor)
     except ExecutionError:
         raise
     except SojournError as error:
@@ -70,7 +70,8 @@ def run_point(plan: Plan, names: list[str], executor: Executor) -> PointOutcome:
 
 
 def _file(plan: Plan, names: list[str]) -> str:
-    return f"points/{fingerprint(plan, names)}.json"
+    # The first day changes no figure, but the hours go by its name.
+    return f"points/{fingerprint(plan, names, plan.network.run.first_day)}.json"
 
 
 def keep_point(folder: Folder, plan: Plan, names: list[str], outcome: PointOutcome) -> None:

@@ -79,6 +79,7 @@ class Simulation:
         plan = prepare(model, set, seed=seed, **settings)
         self.plan, self._criteria = _with_criteria(plan, stop)
         self.seed = plan.network.run.seed if rng is None else None
+        self._say = plan.network.words.say
         self._histograms: Histograms = {}
         self._injections: list[Injection] = []  # the calendar only borrows its events
         self._settled: Result | None = None
@@ -211,8 +212,11 @@ class Simulation:
         self._require_ready()
         if not isinstance(event, Event) or str(event.kind) != EventKind.ARRIVAL:
             raise InputError(
-                'only an arrival can be injected, as in Event(5, "arrival", "Desk"). '
-                "Other events follow from the jobs and servers that they belong to."
+                self._say(
+                    "only an arrival can be injected, as in {}. "
+                    "Other events follow from the jobs and servers that they belong to.",
+                    'Event(5, "arrival", "Desk")',
+                )
             )
         due = self._run.context.ticks(checked_time(event.time, "an event's time"))
         if event.time < self.clock:
@@ -234,7 +238,8 @@ class Simulation:
         entry = self._entry(places[0].group, event.job_class)
         if attributes is not None:
             if not isinstance(attributes, Mapping) or places[0].group in self.plan.network.sources:
-                cure = "Give a dict, and inject the job at a station. A source sets its own."
+                cure = self._say("Give a dict, and inject the job at a station.")
+                cure += " A source sets its own."
                 raise InputError(f"they can't be used. {cure}", ("attributes",))
             attributes = dict(attributes)
         self._injections.append(
@@ -245,7 +250,7 @@ class Simulation:
     def _entry(self, name: str, job_class: str | None) -> tuple[int, int, bool]:
         node, indices = self.plan.parts.nodes[name], self._run.context.class_indices
         if isinstance(node, JoinPlan):
-            raise InputError(f"{name} is a join. Inject jobs at a source or a station.")
+            raise InputError(self._say("{} is a join. Inject jobs at a source or a station.", name))
         if job_class is None and isinstance(node, SourcePlan):
             return -1, NO_STEP, True
         if job_class is not None and job_class not in list(self.plan.network.classes):
@@ -256,7 +261,8 @@ class Simulation:
         entry = self.plan.flow.entry(name, job_class or NO_CLASS)
         role = entry.role
         if isinstance(node, StationPlan):
-            check_servable(node, node.visit(role), role.job_class)
+            with self.plan.network.locating():
+                check_servable(node, node.visit(role), role.job_class)
         self._run.builder.expect(entry)
         return indices[role.job_class], role.step, True
 
@@ -267,7 +273,7 @@ class Simulation:
             pending = self._system.next_time() < math.inf and (
                 self._loop.is_cut or self._loop.window.end < math.inf
             )
-            reason = "nothing is pending. Call schedule(event) to add a job"
+            reason = self._say("nothing is pending. Call schedule(event) to add a job")
             if pending:
                 reason = "it has reached its end"
             raise InputError(f"the simulation can't step: {reason}. Check `ended` before stepping.")
