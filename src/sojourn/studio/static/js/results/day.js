@@ -53,8 +53,16 @@ function drawProfile({ title, finding, bars, target }, place, whole) {
     h("ol", {}, bars.map((bar, index) => drawBar(bar, figures?.[index], ticks[index], target))));
 }
 
+// A night or a weekend with nothing to show takes the room of one bar, in every profile alike.
+function withoutClosedHours(day) {
+  const isClosed = (place) => day.every(({ bars }) => bars[place]?.height === null);
+  const isKept = (_, place) => !(isClosed(place) && isClosed(place - 1));
+  return day.map((own) => ({ ...own, bars: own.bars.filter(isKept) }));
+}
+
 export function drawDay({ varies, day }, width) {
   if (!varies) return null;
-  if (day) return h("div", { id: "day" }, day.map((own, place) => drawProfile(own, place, width)));
-  return h("div", { id: "day", class: "awaited help" }, "Working through the day…");
+  if (!day) return h("div", { id: "day", class: "awaited help" }, "Working through the day…");
+  return h("div", { id: "day" },
+    withoutClosedHours(day).map((own, place) => drawProfile(own, place, width)));
 }
