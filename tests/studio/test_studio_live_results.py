@@ -134,3 +134,21 @@ def test_a_station_that_no_job_reaches_is_left_to_the_bar_that_has_named_it():
     result = sojourn.run(model(text), jobs=1)
     assert "No call can reach Desk" in result.page().warnings()[0]
     assert figures(result)["warnings"] == []
+
+
+def test_a_night_with_nobody_takes_the_room_of_one_bar(user):
+    user.open("""
+    time_unit: min
+    sources: {In: {times: [10, 10, 70, 1450, 1450], to: Desk}}
+    stations: {Desk: {service: 6}}
+    run: {clock: "09:00", every: 60}
+    """)
+    user.page.locator("#day li").first.wait_for()
+    assert user.page.locator("#day .figure").all_inner_texts() == ["3.0", "0.0", "", "3.0"]
+
+
+def test_a_new_model_is_offered_for_saving_under_its_title(user):
+    user.fill("Name", "Pharmacy: St. Mary's")
+    user.settle()
+    user.press("Save")
+    assert user.page.get_by_label("File name").input_value() == "Pharmacy St Mary's.yaml"

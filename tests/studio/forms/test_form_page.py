@@ -350,3 +350,18 @@ def test_another_time_unit_is_asked_about(user):
     user.fill("Time unit", "h")
     user.press("Change the unit")
     user.sees_text("time_unit: h")
+
+
+def test_names_are_typed_with_spaces_and_a_new_team_has_its_count(user):
+    opened(user, text=SHOP.replace("{service: 1}", "{service: 1, servers: {Ann: }}"))
+    unfold(user, "Measures and")
+    user.fill("Measures: add one", "Slow visits")
+    user.fill("Name of pace", "walking pace")
+    at(user, "Till")
+    user.fill("Servers: add one", "Late shift")
+    found = saved(user)
+    assert (list(found["measures"]), list(found["parameters"])) == (
+        ["Slow_visits"],
+        ["walking_pace"],
+    )
+    assert found["stations"]["Till"]["servers"]["Late shift"] == {"count": "1"}

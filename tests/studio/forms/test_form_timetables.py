@@ -157,3 +157,33 @@ def test_rows_that_cannot_be_meant_are_refused(listed, cause):
     text = with_rate("timetable([1], every=60)", "08:00", servers="timetable([1, 2], every=60)")
     with pytest.raises(InputError, match=cause):
         with_rows(text, listed)
+
+
+@pytest.mark.parametrize(
+    ("night", "repeat", "servers", "is_warned"),
+    [
+        (0, ", repeat=1 day", "2", True),
+        (0, ", repeat=1 day", "timetable([2, 0], at=[09:00, 17:00], repeat=1 day)", False),
+        (0, ", repeat=1 day", "inf", False),
+        (1, ", repeat=1 day", "2", False),
+        (0, "", "2", False),
+    ],
+)
+def test_servers_who_stay_through_closed_hours_are_pointed_out(
+    site, night, repeat, servers, is_warned
+):
+    text = f"""
+    time_unit: min
+    sources:
+      In:
+        rate: timetable([9, {night}], at=[09:00, 17:00]{repeat}) / hour
+        to: Desk
+    stations:
+      Desk:
+        servers: {servers}
+        service: 1
+    run: {{clock: "09:00"}}
+    """
+    outline = site.ask("outline", text=text)
+    assert outline["problem"] is None
+    assert ["stay on duty" in own for own in outline["warnings"]] == [True] * is_warned

@@ -125,3 +125,10 @@ def test_a_parameter_that_a_count_comes_from_moves_in_whole_steps(site):
     text = with_rate("demand", servers="staff", parameters="{n: 2, staff: n + 1, demand: 1}")
     sliders = site.ask("outline", text=text)["sliders"]
     assert [(own["name"], own["whole"]) for own in sliders] == [("n", True), ("demand", False)]
+
+
+def test_a_distribution_that_replaces_a_timetable_says_which_row_it_kept(site):
+    text = with_service("timetable([2, 3], every=1 h)")
+    answer = asked(site, text, "shape", path=SERVICE, shape="exponential")
+    assert written(answer["text"], SERVICE) == "exponential(mean=3)"
+    assert "the highest row, 3" in answer["remarks"][0]

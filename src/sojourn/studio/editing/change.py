@@ -55,7 +55,8 @@ def require_new(document: Document, group: KeyPath, name: str) -> None:
         require_free(name, (), taken=is_taken)
     elif is_taken:
         raise InputError(f"the name '{shorten(name)}' is already taken. Choose another.")
-    is_read = group in [(own,) for own in _READ_BY_NAME] or group[-1:] == ("attributes",)
+    sections = [(own,) for own in (*_READ_BY_NAME, "measures")]
+    is_read = group in sections or group[-1:] == ("attributes",)
     if is_read and (not name.isidentifier() or keyword.iskeyword(name)):
         raise InputError(
             f"'{shorten(name)}' won't do, since formulas must be able to read it. "

@@ -102,6 +102,7 @@ NEW = {
     "Breakdown": ("a breakdown or a stop", {"uptime": "exponential(mean=480)", "repair": "10"}),
     "Control": ("a control", {"every": "60"}),
     "CustomMeasure": ("a measure", {"per_job": "job.age", "at": "exit"}),
+    "Server": ("a team", {"count": "1"}),  # written out, so that a study can vary it
     "Step": ("a step", {}),
 }
 

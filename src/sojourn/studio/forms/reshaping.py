@@ -124,6 +124,10 @@ class Reshape(ValueChange):
             if self.shape in ("fixed", "timetable"):
                 return
             draw = None
+            document.remarks.append(
+                f"{place_in_words(self.path)} no longer follows its timetable. "
+                f"It keeps the highest row, {shorten(str(peak))}."
+            )
         if self.shape == "timetable":
             rows = _first_rows(product(terms), per, around, document)
             write_timetable(document, self.path, rows, is_new=True)

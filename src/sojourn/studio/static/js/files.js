@@ -5,7 +5,7 @@ import { buttonRow, choose, dialog } from "./dialog.js";
 import { byId, h } from "./dom.js";
 import { loadCopy, reopen } from "./editing/copies.js";
 import { notice } from "./editing/notices.js";
-import { isSaving, save, saveAs } from "./editing/saving.js";
+import { isSaving, save, saveAs, UNNAMED } from "./editing/saving.js";
 import { resume } from "./editing/session.js";
 import { enterTyped } from "./editing/typing.js";
 import { outsideChange, watch } from "./editing/watching.js";
@@ -14,7 +14,7 @@ import { sentence } from "./words.js";
 
 export { save };
 
-const BLANK = { text: declared.blank, path: "model.yaml" };
+const BLANK = { text: declared.blank, path: UNNAMED };
 
 // Whether the model on the screen is nowhere else.
 const isAtRisk = () => isUnsaved() || outsideChange() === "deleted";

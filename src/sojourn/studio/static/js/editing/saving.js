@@ -3,12 +3,13 @@
 import { ask, Refusal } from "../api.js";
 import { buttonRow, choose, dialog } from "../dialog.js";
 import { h } from "../dom.js";
-import { inTurn, notify, read, state } from "../store.js";
+import { inTurn, notify, read, state, valueAt } from "../store.js";
 import { sentence } from "../words.js";
 import { download, DOWNLOAD, reopen } from "./copies.js";
 import { changesInLine } from "./queue.js";
 import { enterTyped } from "./typing.js";
 
+export const UNNAMED = "model.yaml";
 const ELSEWHERE = "Save under another name";
 
 let saving = null;
@@ -58,8 +59,14 @@ async function offerWayOut(path, { message, isUnanswered }) {
   if (choice === DOWNLOAD) download();
 }
 
+// A model that was begun on the canvas is offered under its title.
+function suggestedPath() {
+  const title = String(valueAt(["name"]) ?? "").replace(/[\\/:*?"<>|.\s]+/g, " ").trim();
+  return title && !state.version && state.path === UNNAMED ? `${title}.yaml` : state.path;
+}
+
 // The file stays in its folder, because its data files are found from there.
-async function saveAsAsked(suggested = state.path) {
+async function saveAsAsked(suggested = suggestedPath()) {
   const folder = folderOf(suggested);
   const name = await dialog("Save the model", (answer) => {
     const input = h("input", {

@@ -13,11 +13,17 @@ import { form } from "./form.js";
 import { tableControl } from "./table.js";
 import { inOwnWords, partsOf } from "./vocabulary.js";
 
+const READ_BY_FORMULAS = ["parameters", "variables", "measures", "attributes"];
+
+// A formula can't read a name with a space in it.
+const nameIn = (group, typed) =>
+  READ_BY_FORMULAS.includes(group.at(-1)) ? typed.trim().replace(/\s+/g, "_") : typed;
+
 function nameBox(path, attributes) {
   const name = path.at(-1);
   const own = { ...described(path, "name"), "aria-label": `Name of ${name}`, ...attributes };
   if (!problemUnder(path)?.holding) own["aria-invalid"] = null;
-  return textInput(own, name, (to) => rename(path, to));
+  return textInput(own, name, (to) => rename(path, nameIn(path.slice(0, -1), to)));
 }
 
 // A box to name a new one. A name that is refused stays in it.
@@ -29,14 +35,15 @@ function nameAdder(field, path, create) {
     placeholder: `Name a new ${inOwnWords(field.noun)}, and press Enter`,
   };
   if (!problemUnder(path)?.holding) attributes["aria-invalid"] = null;
-  return textInput(attributes, "", (name, box) => {
+  return textInput(attributes, "", (typed, box) => {
+    const name = nameIn(path, typed);
     if (!name) return;
     if (valueAt(path)?.has?.(name)) return refuse(path, `the name '${name}' is already taken.`);
     const own = [...path, name];
     const then = () => setOpen(idOf(own, "entry"));
     box.value = "";
     edit(create(own), { field: path, then }).then((isMade) => {
-      if (!isMade && !box.value) box.value = name;
+      if (!isMade && !box.value) box.value = typed;
     });
   });
 }
