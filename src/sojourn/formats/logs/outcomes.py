@@ -41,7 +41,8 @@ def read_outcomes(
             cure = f"Name it with {choices.spell('outcome')}."
             raise InputError(f"the log has no obvious column of outcomes. {cure}")
         outcome = _by_times(kept, roles, timing, has_server, notes)
-        if (unseen := _never_seen(kept & (outcome == SERVED), roles, labels, timing)).any():
+        served = kept & (outcome == SERVED)
+        if (unseen := _never_seen(served, served, roles, labels, timing)).any():
             outcome[unseen] = ABANDONED
             text = "Jobs with no start and no service came when waits were long, so they are"
             notes.append(Note(f"{text} taken to have given up ({_rows(unseen)}).", "remark"))
@@ -74,8 +75,15 @@ def read_outcomes(
                 notes.append(
                     Note(f"The outcome is taken as {how}, in {_rows(rows)} of {taken}.", "method")
                 )
+    # A ticket machine's "no show" is someone who took a number and left. A booking's never came.
+    doubtful, served = kept & (outcome == NO_JOB), kept & (outcome == SERVED)
+    if (left := _never_seen(doubtful, served, roles, labels, timing)).any():
+        outcome[left] = ABANDONED
+        text = f"Rows of {_listed(Labels(codes[left], names))} came when waits were long, so they"
+        notes.append(Note(f"{text} are taken to have given up ({_rows(left)}).", "remark"))
     for code in (code for code, meaning in enumerate(meanings) if meaning == NO_JOB):
-        sieve.leave(codes == code, f"the outcome '{shorten(names[code])}' is not a real job")
+        reason = f"the outcome '{shorten(names[code])}' is not a real job"
+        sieve.leave((codes == code) & ~left, reason)
     _settle_the_rest(outcome == BLANK, labels["outcome"], roles, sieve)
     _remark_on_cut_short(outcome, labels["outcome"], kept, notes)
     return np.where(outcome < 0, VisitOutcome.UNFINISHED, outcome)
@@ -144,7 +152,9 @@ def _by_times(
     return outcome
 
 
-def _never_seen(rows: Flags, roles: Roles, labels: dict[str, Labels], timing: Timing) -> Flags:
+def _never_seen(
+    rows: Flags, served: Flags, roles: Roles, labels: dict[str, Labels], timing: Timing
+) -> Flags:
     """Rows with only an arrival gave up if they go with long waits. A slip may come at any time."""
     wait, found = timing.wait, np.zeros(len(rows), dtype=bool)
     if wait is None or timing.service is None or not {"arrival", "start"} <= roles.cast.keys():
@@ -155,7 +165,7 @@ def _never_seen(rows: Flags, roles: Roles, labels: dict[str, Labels], timing: Ti
     station = labels["station"].codes if "station" in labels else np.zeros(len(rows), np.intp)
     for code in np.unique(station[is_bare]):
         bare, seen = (
-            np.flatnonzero(own & (station == code)) for own in (is_bare, rows & (wait >= 0))
+            np.flatnonzero(own & (station == code)) for own in (is_bare, served & (wait >= 0))
         )
         if not seen.size:
             continue

@@ -74,6 +74,22 @@ def test_rows_with_only_an_arrival_gave_up_if_they_came_when_waits_were_long():
     assert outcomes(visits, one_in(20, visits)).patience is None
 
 
+def test_no_shows_gave_up_if_they_came_when_waits_were_long_and_else_never_came():
+    def fit_with(visits, is_absent):
+        times = {"start": stamps(visits.start), "duration (s)": visits.service}
+        times = {header: own.mask(is_absent) for header, own in times.items()}
+        status = np.where(is_absent, "No show", "Served")
+        return fitted({"arrival": stamps(visits.arrival), **times, "status": status})
+
+    visits = desk(4, 0.9, days=4, patience="uniform(100, 400)")
+    patience = fit_with(visits, visits.outcome == "abandoned").stations["Service"].patience
+    assert patience.abandoned == pytest.approx(np.sum(visits.outcome == "abandoned"), abs=5)
+    visits = desk(4, 0.8, days=2)
+    booked = fit_with(visits, is_absent := one_in(20, visits))
+    assert booked.stations["Service"].patience is None
+    assert booked.rows_used == len(visits) - np.sum(is_absent)
+
+
 def test_a_missing_end_is_no_pause_of_its_server():
     visits = desk(20, 0.9)
     end = stamps(visits.end).mask(one_in(40, visits))
