@@ -90,6 +90,23 @@ def test_staffing_starts_with_a_requirement_of_every_station(tmp_path):
     assert [row["figure"] for row in rows] == ["Tellers.service_level", "Advisor.wait"]
 
 
+def test_staffing_starts_with_a_requirement_of_each_class_that_has_its_own_target(tmp_path):
+    text = """
+    classes: {a: {}, b: {}}
+    sources: {In: {rate: 1, until: 60, class: {a: 0.5, b: 0.5}, to: Desk}}
+    stations:
+      Desk:
+        service: 1
+        target_wait: 5
+        target_service_level: 90%
+        per_class: {a: {target_wait: 1}}
+    """
+    fields = form_of(tmp_path, "staff", text).described()["fields"]
+    (rows,) = (field["rows"] for field in fields if field["name"] == "require")
+    expected = [(f"Desk[{name}].service_level", "90") for name in "ab"]
+    assert [(row["figure"], row["value"]) for row in rows] == expected
+
+
 def test_the_staff_form_suits_a_week_with_its_own_intervals_and_no_target(tmp_path):
     def fields(text):
         return {own["name"]: own for own in form_of(tmp_path, "staff", text).described()["fields"]}

@@ -114,6 +114,13 @@ def test_nobody_waits_overnight_in_a_timetable_that_repeats():
     assert found.hours * fresh["Desk.utilization"].value == pytest.approx(6, rel=0.03)
 
 
+@pytest.mark.parametrize(("hours", "starts"), [(2, {0, 60}), (4, {0})])
+def test_a_shift_with_no_start_lies_inside_the_opening_hours(hours, starts):
+    text = SHOP.format(rates="30, 5, 30")
+    found = staff(text, require="service_level>=70%", shifts=f"{hours}h", replications=20)
+    assert {own.start for own in found.shifts} == starts
+
+
 @pytest.mark.parametrize("first_day", [None, "Sat"])
 def test_shifts_on_certain_days_need_a_clock(first_day):
     text = SHOP.format(rates="30, 30").replace('clock: "08:00", ', "")

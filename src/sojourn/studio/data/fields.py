@@ -47,6 +47,8 @@ class DataField:
             return text
         if self.name == "patience" and text.casefold() == "none":
             return "none"
+        if self.unit and (typed := re.fullmatch(rf"(.*\d) ?({'|'.join(TIME_UNITS)})", text)):
+            text, unit = typed.groups()
         if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]*)?|\.[0-9]+", text):
             cure = "Type one such as 4 or 4.5" + ", and pick its unit" * bool(self.unit)
             raise InputError(f"'{shorten(text)}' is not a plain number. {cure}.")

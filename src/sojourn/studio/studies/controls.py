@@ -161,7 +161,7 @@ CONTROLS: dict[Control, RowKind] = {
             RowPart("length", "Length", unit="h"),
             RowPart("first", "Earliest start", blank="Any time"),
             RowPart("last", "Latest start", blank="Same"),
-            RowPart("break", "Break", blank="No break", unit="min"),
+            RowPart("break", "Break", blank="none", unit="min"),
             RowPart("days", "Days", blank="All"),
             RowPart("most", "Most people", blank="No limit"),
             RowPart("team", "Team", "teams", "All teams", is_wide=True),

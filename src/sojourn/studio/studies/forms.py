@@ -133,9 +133,17 @@ class StudyForm:
         best: dict[str, Item] = {}
         for item in (item for item in offered if item["group"] in stations):
             best.setdefault(item["group"], item)
-        if len({item["rank"] for item in best.values()}) < 2:
-            return None
-        return [{"figure": item["value"], **item["fills"]} for item in best.values()]
+        levels = {own["value"].subject: own["value"] for own in offered if own["rank"] == 0}
+        rows = []
+        for station in (own for own in self.plan.parts.stations if own.name in best):
+            # Classes with their own target waits are each held to the level, as in a run.
+            item, visits = best[station.name], station.visits
+            names = dict.fromkeys(f"{station.name}[{role.job_class}]" for role in visits)
+            differ = len({visit.target_wait for visit in visits.values()}) > 1
+            figures = [levels[name] for name in names if differ and name in levels]
+            rows += [{"figure": own, **item["fills"]} for own in figures or [item["value"]]]
+        is_alike = len({item["rank"] for item in best.values()}) < 2
+        return None if is_alike and len(rows) == len(best) else rows
 
     def keywords(self, answers: dict[str, list[Row]]) -> dict[str, Any]:
         """For the study's function. What was left empty is left out."""

@@ -101,7 +101,7 @@ class MenuMaker:
             unused.append(f"{written.place}, whose team is not being staffed")
             return
         for window in pattern.windows or [None]:
-            possible = list(pattern.starts(day, window))
+            possible = list(pattern.starts(day, window, self.workers[index]))
             starts = [own for own in possible if self.weekday(day, own[1]) in written.days]
             if not starts:
                 which = f" at {window.text}" if window and len(pattern.windows) > 1 else ""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -95,15 +95,24 @@ class ShiftPattern:
             windows = tuple(_window(text, day) for text in written.starts)
             return cls(written, length, windows, tuple(spaced_out(rules, length)))
 
-    def starts(self, day: Day, window: StartWindow | None) -> Iterator[tuple[int, int]]:
+    def starts(
+        self, day: Day, window: StartWindow | None, teams: Sequence[int]
+    ) -> Iterator[tuple[int, int]]:
         """Each interval at which it may start, and the date that it then belongs to.
 
         A shift with a start of its own may begin before the first interval, and reach into it.
         """
         dates = Dates.of(day)
         if window is None:
-            last = day.count - 1 if day.period else max(day.count - self.length, 0)
-            yield from ((start, dates.date(start)) for start in range(last + 1))
+            is_manned = any(day.teams[team].fewest for team in teams)
+            is_open = (is_manned | ~day.is_closed[list(teams)].all(axis=0)).tolist()
+            is_open += (
+                is_open * (1 + self.length // day.count) if day.period else [False] * self.length
+            )
+            for start in range(day.count):
+                # One that is longer than the opening hours starts with them.
+                if is_open[start] and (is_open[start + self.length - 1] or not is_open[start - 1]):
+                    yield start, dates.date(start)
             return
         for start in range(0 if day.period else 1 - self.length, day.count):
             if (opened := window.opened(start)) is not None:
