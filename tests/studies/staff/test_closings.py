@@ -53,6 +53,13 @@ def test_the_hours_of_an_old_timetable_are_those_that_a_run_gives():
     assert staff(text, every=60, require="service_level >= 60%", until="2 day").before.hours == 9
 
 
+def test_an_old_timetable_that_repeats_each_day_is_compared_over_several():
+    old = 'servers: "timetable([1, 0], at=[0, 2h], repeat=1 day)", stay_until_empty: true'
+    text = DESK.format(times=TWO_DAYS, target=1).replace("service: 20", f"{old}, service: 20")
+    found = staff(text, every=60, require="service_level >= 60%")
+    assert found.before.hours == pytest.approx(2 * 170 / 60)
+
+
 @pytest.mark.parametrize(
     ("stations", "team"),
     [

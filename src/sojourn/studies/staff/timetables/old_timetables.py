@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,6 +29,11 @@ class OldTimetables:
     costs: Floats
 
 
+def _fits_into(period: float | None, own: float | None) -> bool:
+    """Whether a timetable that repeats with its `own` period is the same in each staffed one."""
+    return period is None or (own is not None and math.isclose(period / own, round(period / own)))
+
+
 def old_timetables(evaluator: Evaluator, original: Network, days: int) -> OldTimetables | None:
     """None unless the model has a timetable that can be compared."""
     day = evaluator.day
@@ -37,7 +43,11 @@ def old_timetables(evaluator: Evaluator, original: Network, days: int) -> OldTim
         counts = [team.resource.count_in(plan) for team in day.teams]
         periods = {own.period for own in counts if isinstance(own, Timetable)}
         varies = periods or any(isinstance(own, LevelRule) for own in counts)
-        if not varies or periods - {day.period} or np.inf in counts:
+        if (
+            not varies
+            or not all(_fits_into(day.period, own) for own in periods)
+            or np.inf in counts
+        ):
             return None
         plan = day.measured(plan.network)
         evaluation = evaluator.of_plan(plan, days, "The old timetable", "fresh")
