@@ -136,3 +136,8 @@ def test_a_week_has_its_nights_and_missing_days_closed(text):
 def test_what_cannot_be_read_is_named(text, cause):
     with pytest.raises(InputError, match=cause):
         paste(text)
+
+
+@pytest.mark.parametrize("header", ["From\tTo\tStaff\n", ""])
+def test_one_row_of_opening_hours_is_not_taken_to_run_across(header):
+    assert rows(f"{header}09:00\t17:00\t2", measure="count", repeat="day") == ["09:00 2", "17:00 0"]

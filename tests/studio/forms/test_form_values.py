@@ -132,3 +132,11 @@ def test_a_distribution_that_replaces_a_timetable_says_which_row_it_kept(site):
     answer = asked(site, text, "shape", path=SERVICE, shape="exponential")
     assert written(answer["text"], SERVICE) == "exponential(mean=3)"
     assert "the highest row, 3" in answer["remarks"][0]
+
+
+@pytest.mark.parametrize("repeat", ["", ", repeat=1 day", ", repeat=7 * day"])
+def test_a_new_timetable_repeats_each_day_if_the_arrivals_repeat(repeat):
+    text = with_rate(f"timetable([9, 0], every=8 h{repeat}) / hour")
+    servers = ["stations", "Desk", "servers"]
+    found = written(edit(text, "shape", path=servers, shape="timetable"), servers)
+    assert found.endswith("repeat=1 day)") == bool(repeat)

@@ -263,7 +263,9 @@ def _upright(text: str) -> bytes:
     """Cells that run across the sheet are turned to run down it."""
     rows = [line.split("\t") for line in text.splitlines() if line.strip()]
     is_across = rows and len(rows) <= 2 and len(rows[0]) > 2 and sum(map(is_value, rows[-1])) > 2
-    if is_across and len(set(map(len, rows))) == 1:
+    # Times beside a number are one row of a table, such as 09:00, 17:00 and 2.
+    is_one_row = is_across and any(map(has_clock, rows[-1])) and any(map(_is_number, rows[-1]))
+    if is_across and not is_one_row and len(set(map(len, rows))) == 1:
         text = "\n".join("\t".join(row) for row in zip(*rows, strict=True))
     elif "\t" not in text and rows:
         # Typed by hand, a time and its value have only spaces between them.

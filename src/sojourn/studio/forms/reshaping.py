@@ -20,7 +20,17 @@ from sojourn.studio.forms.intents import GONE, ValueChange
 from sojourn.studio.forms.shapes import SHAPES, ShapeArgument
 from sojourn.studio.forms.terms import Surroundings, arguments_of, factors, product
 from sojourn.studio.forms.timetable_text import write_timetable
-from sojourn.studio.forms.timetables import TimetableRow, TimetableRows, clock_text, locate, zero_of
+from sojourn.studio.forms.timetables import (
+    CYCLES,
+    TimetableRow,
+    TimetableRows,
+    clock_text,
+    in_seconds,
+    locate,
+    locate_within,
+    zero_of,
+)
+from sojourn.studio.references import expressions
 
 FIRST_FILE = "values.csv"
 FIRST_GAP = 5.0
@@ -194,7 +204,18 @@ def _first_rows(
         else TimetableRow(start=str(60 * place), value=value)
         for place, time in enumerate(times)
     ]
-    return TimetableRows(rows=rows, per=per, factor=factor)
+    repeat = "day" if _has_cycle(document, around) else ""
+    return TimetableRows(rows=rows, per=per, factor=factor, repeat=repeat)
+
+
+def _has_cycle(document: Document, around: Surroundings) -> bool:
+    """Beside days or weeks that repeat, staff who left at 17:00 for good would be a slip."""
+    for _, text, _ in expressions(document.data):
+        with suppress(SojournError):
+            located = locate_within(parse(text)) if "timetable" in text else None
+            if located and in_seconds(located.period(around) or 0, around) in CYCLES.values():
+                return True
+    return False
 
 
 class SwitchArrivals(Change):
