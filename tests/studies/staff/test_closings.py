@@ -128,6 +128,13 @@ def test_a_shift_with_no_start_lies_inside_the_opening_hours(hours, starts):
     assert {own.start for own in found.shifts} == starts
 
 
+@pytest.mark.parametrize(("long", "lengths"), [("2h", [120]), ("2h; cost 3/h", [60, 60])])
+def test_one_long_shift_is_worked_for_two_short_ones_that_cost_the_same(long, lengths):
+    text = DESK.format(times=[0, 60, 1440, 1500], target=1)
+    found = staff(text, every=60, require="wait<=1", shifts=["1h", long], cost=1)
+    assert [own.length for own in found.shifts] == lengths * 2
+
+
 @pytest.mark.parametrize("first_day", [None, "Sat"])
 def test_shifts_on_certain_days_need_a_clock(first_day):
     text = SHOP.format(rates="30, 30").replace('clock: "08:00", ', "")

@@ -119,6 +119,7 @@ class TimetableSearch:
         final = local.repaired(
             local.rearranged(fresh, self.rota, days), days, "Confirming", "fresh"
         )
+        final = replace(final, starters=cover.joined(final.starters))
         require_met(evaluator, cover, final.servers, final.evaluation)
         self._check_losses(final.evaluation)
         size.require_bounded(final.evaluation)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import partial
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -120,6 +122,27 @@ class ShiftCover:
             {"servers": rows, "short": sparse.eye_array(len(price))}, least=rows @ needs.ravel()
         )
         return self._solved(programme)
+
+    def joined(self, starters: Servers) -> Servers:
+        """With one long shift for two that follow each other, wherever that costs the same."""
+        columns, starters = self.menu.columns, starters.copy()
+        places: dict[object, list[int]] = {}
+        for place, own in enumerate(columns):
+            places.setdefault((own.team, own.start, own.coverage), []).append(place)
+        for first, second in permutations(np.flatnonzero(starters[: len(columns)]).tolist(), 2):
+            early, late = columns[first], columns[second]
+            if (early.team, early.start + len(early.coverage)) != (late.team, late.start):
+                continue
+            for whole in places.get((early.team, early.start, early.coverage + late.coverage), ()):
+                if math.isclose(columns[whole].cost, early.cost + late.cost):
+                    room = [
+                        own.most - starters[list(own.shifts)].sum()
+                        for own in self.menu.limits
+                        if whole in own.shifts and first not in own.shifts
+                    ]
+                    people = min(starters[first], starters[second], *room)
+                    starters[[first, second, whole]] += -people, -people, people
+        return starters
 
     def improved(
         self,
