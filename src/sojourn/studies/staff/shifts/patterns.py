@@ -105,7 +105,7 @@ class ShiftPattern:
         dates = Dates.of(day)
         if window is None:
             is_manned = any(day.teams[team].fewest for team in teams)
-            is_open = (is_manned | ~day.is_closed[list(teams)].all(axis=0)).tolist()
+            is_open = [is_manned or not all(own) for own in day.is_closed[list(teams)].T]
             is_open += (
                 is_open * (1 + self.length // day.count) if day.period else [False] * self.length
             )
