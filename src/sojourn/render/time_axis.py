@@ -8,7 +8,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Protocol
 
-from sojourn.model.clock import DAY, day_name, is_time_of_day, seconds_of, with_weekday
+from sojourn.model.clock import (
+    DAY,
+    day_name,
+    is_time_of_day,
+    seconds_of,
+    weekday_named,
+    with_weekday,
+)
 from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.render.charts import BLUE, PALE, Trace, axis, label, line
 from sojourn.render.units import Units
@@ -57,8 +64,11 @@ class TimeAxis:
         labels = [with_weekday(each.label, first_day) for each in intervals]
         names = [label(f"from {own}") for own in labels]
         day = factor * TIME_UNITS["day"] / TIME_UNITS.get(units.time or "", TIME_UNITS["day"])
-        if is_time_of_day(intervals[0].label) and span[1] - span[0] > FEWEST_DAYS * day:
-            midnight = span[0] - day * seconds_of(intervals[0].label)[0] / DAY
+        start = intervals[0].label
+        if (weekday := weekday_named(start.partition(" ")[0])) is not None:  # as in a fit's week
+            first_day, start = weekday, start.partition(" ")[2]
+        if is_time_of_day(start) and span[1] - span[0] > FEWEST_DAYS * day:
+            midnight = span[0] - day * seconds_of(start)[0] / DAY
             return cls(edges, names, axis(range=span) | _days(midnight, day, span, first_day))
         most = MOST_DATED_TICKS if " " in labels[0] else MOST_CLOCK_TICKS
         stride = _stride(len(intervals), (edges[1] - edges[0]) / day * DAY / 60, most)
