@@ -2,13 +2,15 @@
 
 import json
 
+import numpy as np
 import pytest
+from scipy import stats
 
 import sojourn
 from sojourn.model.clock import with_weekday
 from sojourn.runner.interruption import Interrupted
 from sojourn.statistics.intervals import Estimate
-from sojourn.studies.run.worst_hours import badness
+from sojourn.studies.run.worst_hours import badness, verdicts_on
 from sojourn.studies.saved_results import record_of
 from support import model
 
@@ -113,7 +115,9 @@ def test_the_hours_are_those_of_a_run_by_the_hour(name):
             ]
             assert ends(own.levels) == pytest.approx(ends(expected))
     levels = by_the_hour(network, "Desk")
-    missed = sum(own.high < 0.8 for own in levels.values())
+    errors = [(own.high - own.value) / stats.norm.ppf(0.975) or 1e-12 for own in levels.values()]
+    chances = stats.norm.cdf([own.value for own in levels.values()], 0.8, errors)
+    missed = sum(stats.false_discovery_control(chances) <= 0.025)
     assert missed and f"{missed} of {len(levels)}" in str(comparison)
 
 
@@ -172,6 +176,24 @@ def test_an_answer_whose_second_pass_was_interrupted_says_so(study):
 def test_the_worst_hour_is_below_the_target_if_any_is():
     busy, quiet = Estimate(0.85, 0.84, 0.86), Estimate(0.7, 0.4, 0.95)
     assert badness(quiet, 0.8) < badness(busy, 0.8) and badness(busy, 0.6) < badness(quiet, 0.6)
+
+
+def noisy(generator, truths, error=0.012):
+    values = generator.normal(truths, error)
+    return [Estimate(own, own - 1.96 * error, own + 1.96 * error) for own in values]
+
+
+def test_a_week_that_just_meets_its_target_is_seldom_said_to_miss_it():
+    generator = np.random.default_rng(1)
+    weeks = [verdicts_on(noisy(generator, [0.8] * 80), 0.8, 0.95) for _ in range(1000)]
+    # Judged one by one, 1 - 0.975 ** 80 = 87% of the weeks would have a miss.
+    assert np.mean(["misses" in own for own in weeks]) == pytest.approx(0.025, abs=0.015)
+
+
+def test_real_misses_among_many_hours_are_still_found():
+    truths = [0.72] * 5 + [0.9] * 75
+    verdicts = verdicts_on([*noisy(np.random.default_rng(1), truths), Estimate(None)], 0.8, 0.95)
+    assert verdicts == ["misses"] * 5 + ["meets"] * 75 + [""]
 
 
 def test_a_comparison_names_the_lowest_hour_as_well_as_the_most_misses():

@@ -17,7 +17,7 @@ from sojourn.runner.execution.executor import Executor
 from sojourn.runner.timeline import in_hours
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
-from sojourn.studies.common.stored import StoredEstimate
+from sojourn.studies.common.stored import Share, StoredEstimate
 from sojourn.studies.common.targets import LevelTargets
 from sojourn.studies.run.record import Result
 from sojourn.studies.run.worst_hours import (
@@ -25,7 +25,7 @@ from sojourn.studies.run.worst_hours import (
     noun_for,
     observed,
     percent_beside,
-    verdict_on,
+    verdicts_on,
     when,
     whose,
 )
@@ -43,6 +43,7 @@ class HourlyLevels:
     station: str
     place: str  # such as "at Agents"
     interval: str  # mostly "hour"
+    confidence: Share
     levels: Annotated[dict[str, StoredEstimate], Field(min_length=2)]  # as by "from 16:00"
 
 
@@ -90,6 +91,7 @@ def hourly_levels(
                     station=subject.node,
                     place=whose(run, name),
                     interval=noun_for(run, run.intervals[0]),
+                    confidence=run.confidence,
                     levels=levels,
                 )
             )
@@ -109,7 +111,8 @@ class JudgedHours(NamedTuple):
 
     def count_of(self, verdict: str) -> int:
         """How many intervals have this verdict."""
-        return sum(verdict_on(own, self.target) == verdict for own in self.hours.levels.values())
+        levels = list(self.hours.levels.values())
+        return verdicts_on(levels, self.target, self.hours.confidence).count(verdict)
 
     @property
     def always_meets(self) -> bool:

@@ -20,11 +20,11 @@ from sojourn.statistics.measuring.selection import at, shown_in
 from sojourn.studies.run.record import Result
 from sojourn.studies.run.worst_hours import (
     elapsed,
+    hourly_verdicts,
     lowest_levels,
     noun_for,
     observed,
     target_level,
-    verdict_on,
     whose,
 )
 
@@ -132,10 +132,11 @@ def level_table(run: Result) -> Iterator[Table]:
         return
     intervals = run.hours or run.intervals
     targets = [target_level(run, name) for name in subjects]
+    verdicts = [hourly_verdicts(run, name) for name in subjects]
     rows: list[Sequence[Entry]] = []
     for each in intervals:
         found = [observed(run, each.estimates.get(Address(n, "service_level"))) for n in subjects]
-        cells = list(map(_level_cell, found, targets))
+        cells = list(map(_level_cell, found, targets, (own.get(each.start) for own in verdicts)))
         if any(own.value is not None for own in found):
             rows.append(
                 [run.moment(each.label) if ":" in each.label else elapsed(run, each), *cells]
@@ -146,10 +147,9 @@ def level_table(run: Result) -> Iterator[Table]:
     yield Table(caption, ["From", *headers], rows, folded=len(rows) > MOST_UNFOLDED)
 
 
-def _level_cell(found: Estimate, target: float | None) -> Entry:
+def _level_cell(found: Estimate, target: float | None, verdict: str | None) -> Entry:
     if found.value is None:
         return MISSING
-    verdict = verdict_on(found, target)
     text = beside_target(parts_to(found, "share", 1), found, "share", target)[0]
     if verdict == "misses":
         return Flagged(text, "misses")

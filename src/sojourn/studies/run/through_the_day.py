@@ -21,7 +21,7 @@ from sojourn.studies.run.worst_hours import (
     observed,
     percent_beside,
     target_level,
-    verdict_on,
+    verdicts_on,
     whose,
 )
 
@@ -104,7 +104,8 @@ def _seen(run: Result, address: Address, span: slice) -> list[tuple[str, str, Es
 
 def _levels(run: Result, address: Address, span: slice) -> DayProfile:
     subject = address.subject
-    target = target_level(run, subject)
+    target, seen = target_level(run, subject), _seen(run, address, span)
+    verdicts = verdicts_on([own for *_, own in seen], target, run.confidence)
     bars = [
         ProfileBar(
             label,
@@ -112,9 +113,9 @@ def _levels(run: Result, address: Address, span: slice) -> DayProfile:
             own.value,
             "" if own.value is None else _in_brief(percent_beside(own.value, target)),
             with_interval(own, "share"),
-            verdict_on(own, target),
+            verdict,
         )
-        for label, tick, own in _seen(run, address, span)
+        for (label, tick, own), verdict in zip(seen, verdicts, strict=True)
     ]
     return DayProfile(level_title(run, subject), level_finding(run, subject), bars, target)
 

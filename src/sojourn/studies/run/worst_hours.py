@@ -15,6 +15,7 @@ from sojourn.render.units import Units
 from sojourn.statistics.digits import keeps_order, order, rounded_apart
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.shortfalls import fall_short
 from sojourn.studies.common.figures import FigureRecord
 from sojourn.studies.common.record import Record
 from sojourn.studies.common.targets import LevelTargets
@@ -144,8 +145,7 @@ def level_title(run: Result, subject: str) -> str:
 
 
 def _misses(run: Result, subject: str) -> bool:
-    target = target_level(run, subject)
-    return any(verdict_on(own, target) == "misses" for _, own in _levels(run, subject))
+    return "misses" in hourly_verdicts(run, subject).values()
 
 
 def _worry(run: Result, subject: str) -> tuple[bool, bool, float]:
@@ -207,6 +207,23 @@ def verdict_on(found: Estimate, target: float | None) -> str:
     return "meets" if order(_lowest(found), target) >= 0 else "close"
 
 
+def verdicts_on(found: Sequence[Estimate], target: float | None, confidence: float) -> list[str]:
+    """For a day's intervals together, since one of many that just meet the target seems to miss."""
+    alone = [verdict_on(own, target) for own in found]
+    short = fall_short(found, target or 0.0, confidence)
+    return [
+        "close" if own == "misses" and not is_short else own
+        for own, is_short in zip(alone, short, strict=True)
+    ]
+
+
+def hourly_verdicts(run: Result, subject: str) -> dict[float, str]:
+    """By the start of each interval that has a service level."""
+    seen = _levels(run, subject)
+    verdicts = verdicts_on([own for _, own in seen], target_level(run, subject), run.confidence)
+    return {each.start: verdict for (each, _), verdict in zip(seen, verdicts, strict=True)}
+
+
 def badness(found: Estimate, target: float | None) -> tuple[bool, float, float]:
     """Least for the worst interval, which is one below the target if any is.
 
@@ -239,8 +256,9 @@ def level_finding(run: Result, subject: str) -> str:
             reach = f" ({low} to {high})" * (low != high)
             return f"the worst {noun}, {start}, has {least}{reach}."
         return f"no {noun} is clearly worse than another."
-    missed = [pair for pair in seen if verdict_on(pair[1], target) == "misses"]
-    close = [each for each, own in seen if verdict_on(own, target) == "close"]
+    verdicts = hourly_verdicts(run, subject)
+    missed = [pair for pair in seen if verdicts[pair[0].start] == "misses"]
+    close = [each for each, _ in seen if verdicts[each.start] == "close"]
     aim = f"the target of {level(target)}"
     if not missed:
         said = f"no {noun} {'clearly ' * bool(close)}misses {aim}. The worst is {told(worst)}."
