@@ -8,7 +8,9 @@ import pytest
 import sojourn
 from sojourn.render.html import bare_html
 from sojourn.render.page import Flagged, Gallery, Measured, Table, full_cell
+from sojourn.render.phrases import in_full
 from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
 from sojourn.studies.saved_results import record_of
 from support import model
 
@@ -141,3 +143,44 @@ def test_jobs_that_are_still_there_at_closing_do_not_seem_lost():
         run: {clock: "08:00", until: "16:00"}
     """)
     assert ("Jobs finished by 16:00", "1") in [own[:2] for own in page.tiles()]
+
+
+@pytest.mark.parametrize(
+    ("run", "label", "jobs"),
+    [
+        ("{until: 48, replications: 50, seed: 1}", "in 48 hours", 288),
+        ("{seed: 1}", "in 24 hours", 144),
+    ],
+)
+def test_a_desk_that_closes_has_a_count_and_says_that_averages_include_the_night(run, label, jobs):
+    page = saved(f"""
+        time_unit: h
+        sources: {{In: {{rate: "timetable([0, 18, 0], every=8, repeat=24)", to: Desk}}}}
+        stations: {{Desk: {{service: 0.01}}}}
+        run: {run}
+    """)
+    tiles = dict(own[:2] for own in page.tiles())
+    assert float(tiles[f"Jobs finished {label}"]) == pytest.approx(jobs, rel=0.05)
+    assert "including the closed ones" in " ".join(blocks(page, str))
+
+
+@pytest.mark.parametrize(("night", "is_closed"), [("2, 0, 2", False), ("2, 0, 0", True)])
+def test_hours_are_closed_only_if_no_source_is_open(night, is_closed):
+    page = saved(f"""
+        sources:
+          Day: {{rate: "timetable([0, 5, 0], every=8, repeat=24)", to: Desk}}
+          Night: {{rate: "timetable([{night}], every=8, repeat=24)", to: Desk}}
+        stations: {{Desk: {{service: 0.01}}}}
+        run: {{until: 24, replications: 2}}
+    """)
+    assert bool(page.closed_hours()) == is_closed
+
+
+def test_columns_and_titles_are_in_a_planners_words():
+    page = saved(
+        TWO_CLASSES.replace("service: 0.5", "service: 0.5\n        uses: PC") + "    pools: {PC: 2}"
+    )
+    headers = {full_cell(own).text for table in blocks(page, Table) for own in table.headers}
+    assert {"Units in the pool", "Departures in a run"} <= headers
+    assert in_full(Address("Desk[vip]", "wait")) == "Average wait for ‘vip’ at Desk"
+    assert in_full(Address("Desk[2]", "wait")) == "Average wait at Desk[2]"

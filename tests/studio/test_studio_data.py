@@ -154,7 +154,19 @@ def test_a_later_answer_overrules_an_earlier_one_about_the_same_column_or_role()
         {"jobs": "99"},
     ]
     found, wrong = DataAsking(name="a.csv", answers=answers).keywords("log")
+    assert found.pop("time_unit") == "auto"
     assert (found, wrong) == ({"arrival": "A", "end": "C", "unit": ["C=min"], "days": []}, {})
+
+
+@pytest.mark.parametrize(("length", "unit"), [(40, "s"), (600, "min"), (14400, "h")])
+def test_a_fitted_model_counts_in_a_unit_that_suits_its_services(tmp_path, length, unit):
+    rows = [f"2025-03-03 09:{minute:02}:07,{length}" for minute in range(0, 60, 2)]
+    (log := tmp_path / "log.csv").write_text("\n".join(["Arrival,Duration (s)", *rows]))
+    keywords = DataAsking(name="log.csv").sound_keywords("log")
+    fit = sojourn.fit(log, **keywords, servers=30, simulate=False)
+    assert fit.time_unit == unit
+    served = sojourn.run(fit.model, replications=2, jobs=1, seed=1)["system.response"].value
+    assert served * {"s": 1, "min": 60, "h": 3600}[unit] == pytest.approx(length, rel=0.2)
 
 
 def test_days_are_chosen_by_weekday_by_date_and_without_holidays(site):

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from sojourn.render.page import Entry, Heading, Measured, Table, full_cell
-from sojourn.render.phrases import meaning, percent, title
+from sojourn.render.phrases import meaning, percent
 from sojourn.render.units import Units
 from sojourn.statistics.caveats import UNREACHED
 from sojourn.statistics.digits import parts
@@ -80,7 +80,7 @@ def page_data(page: RunPage, baseline: Baseline | None) -> dict[str, Any]:
         "finding": finding,
         # The bar over the results has named the stations that no job reaches.
         "warnings": [own for own in page.warnings() if not own.startswith(unreached)],
-        "remarks": page.remarks(),
+        "remarks": [*page.closed_hours(), *page.remarks()],
         "notes": page.method_notes(),
         "facts": full_cell(facts[0]).text if facts else "",
         "tables": [_table(table, page.units, baseline) for table in tables],
@@ -111,13 +111,16 @@ def _column(table: Table, index: int, units: Units) -> dict[str, str]:
     """A column of one metric gets its unit in small print, and its meaning as a tooltip."""
     cells = (row[index] for row in table.rows)
     metrics = {c.address.name: c.address for c in cells if isinstance(c, Measured) and c.address}
-    if len(metrics) != 1:
-        return {"heading": full_cell(table.headers[index]).text, "unit": "", "meaning": ""}
+    header = full_cell(table.headers[index]).text
+    if len(metrics) != 1 or any(own.measure for own in metrics.values()):  # its row names a measure
+        return {"heading": header, "unit": "", "meaning": ""}
     ((name, metric),) = metrics.items()
-    unit = units.scale(metric).name if units.time or metric.measure else ""
-    words = units.words
-    explained = f"{name}: {meaning(metric, words)}"
-    return {"heading": title(metric, words), "unit": unit, "meaning": explained}
+    unit = units.scale(metric).name
+    return {
+        "heading": header.removesuffix(units.titled("", metric)),
+        "unit": unit if units.time else "",
+        "meaning": f"{name}: {meaning(metric, units.words)}",
+    }
 
 
 def _cell(entry: Entry, baseline: Baseline | None) -> dict[str, Any] | None:

@@ -12,13 +12,14 @@ from sojourn.io.tables.options import READING_KEYWORDS, SECONDS_IN, Reading
 from sojourn.io.units import SECONDS, unit_named
 
 NO_COLUMN = "none"
+AUTO = "auto"  # as the model's unit: one that suits the service times
 _COLUMNS = (
     *("arrival", "queued", "start", "end", "duration", "wait", "stay", "ring", "hold", "wrap"),
     *("date", "outcome", "station", "case", "job_class", "priority", "server", "count"),
 )
 _LISTS = "served", "abandoned", "days", "where", "ignore"
 _TEXTS = "every", "timezone", "service", "time_unit", "clock", "repeats"
-_ALLOWED = {"time_unit": tuple(SECONDS_IN), "clock": ("12", "24"), "repeats": ("keep", "skip")}
+_ALLOWED = {"time_unit": (*SECONDS_IN, AUTO), "clock": ("12", "24"), "repeats": ("keep", "skip")}
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,11 @@ class Choices:
             servers=given.get("servers"),
             reading=_with_units(Reading(**texts(READING_KEYWORDS), as_flags=as_flags), units),
         )
+
+    @property
+    def named_unit(self) -> str | None:
+        """The model's, if the user has named one."""
+        return None if self.time_unit == AUTO else self.time_unit
 
     def options(self) -> dict[str, str | int | list[str]]:
         """Those that were made, by the names of the command's options."""

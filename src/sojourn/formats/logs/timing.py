@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from sojourn.formats.logs.choices import AUTO
 from sojourn.formats.logs.clock import (
     LogMoments,
     first_known,
@@ -59,7 +60,7 @@ def read_timing(roles: Roles, notes: list[Note]) -> Timing:
     clock = CoarseClock() if moments.are_numbers else CoarseClock.of(moments.at)
     notes += _on_precision(clock, moments.at, roles)
     times = _implied(moments.at, lengths, clock, roles, notes)
-    unit = _model_unit(roles, moments)
+    unit = _model_unit(roles, moments, times["service"])
     size, at = SECONDS[unit or "s"], moments.at
     has_wait, has_stay = times["wait"] is not None, times["end"] is not None
     has_service = "duration" in lengths or (has_stay and ("start" in at or has_wait))
@@ -137,9 +138,12 @@ def _seconds(roles: Roles, role: str) -> Floats:
     return times.values * SECONDS[times.cell_unit or roles.units.get(role, "s")]
 
 
-def _model_unit(roles: Roles, moments: LogMoments) -> str | None:
+def _model_unit(roles: Roles, moments: LogMoments, service: Floats | None) -> str | None:
     """For a log of plain numbers, it is their own unit, or the nearest that a model can have."""
-    if chosen := roles.choices.time_unit or roles.choices.reading.unit:
+    if roles.choices.time_unit == AUTO and not moments.are_numbers and service is not None:
+        typical = np.median(own) if len(own := service[service > 0]) else 0.0
+        return next((unit for unit in ("h", "min") if typical >= 3 * SECONDS[unit]), "s")
+    if chosen := roles.choices.named_unit or roles.choices.reading.unit:
         return chosen
     if not moments.are_numbers:
         return "s"

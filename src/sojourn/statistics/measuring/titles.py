@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
 from sojourn.model.keys import SYSTEM
 from sojourn.statistics.measuring.address import Address
 from sojourn.vocabulary import PLAIN, Vocabulary
+
+_OF_A_CLASS = re.compile(r"(.+?)\[(?!\d+\])(.+)\]")  # a number may be that of a copy
 
 
 def _worded(text: str, address: Address, words: Vocabulary) -> str:
@@ -22,10 +26,19 @@ def title(address: Address, words: Vocabulary = PLAIN) -> str:
     return f"{rank} {address.definition.percentiles_of}"
 
 
+def subject_title(subject: str) -> str:
+    """For a caption or a menu, such as "Desk: vip"."""
+    of_class = _OF_A_CLASS.fullmatch(subject)
+    return f"{of_class[1]}: {of_class[2]}" if of_class else subject
+
+
 def _place(address: Address) -> str:
-    if address.subject == SYSTEM:
-        return "in the system"
-    return f"{'in' if address.is_of_system else 'at'} {address.subject}"
+    """Such as "at Desk" or "for ‘vip’ at Desk"."""
+    of_class = _OF_A_CLASS.fullmatch(address.subject)
+    node, whose = (of_class[1], f"for ‘{of_class[2]}’ ") if of_class else (address.subject, "")
+    if node == SYSTEM:
+        return f"{whose}in the system"
+    return f"{whose}{'in' if address.is_of_system else 'at'} {node}"
 
 
 def in_full(address: Address, words: Vocabulary = PLAIN) -> str:

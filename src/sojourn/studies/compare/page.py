@@ -29,6 +29,7 @@ from sojourn.render.units import Units
 from sojourn.statistics.digits import MISSING, beside_target, parts
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.selection import leading
+from sojourn.statistics.measuring.titles import subject_title
 from sojourn.statistics.pairing import Difference
 from sojourn.studies.common.bottleneck import busiest
 from sojourn.studies.common.page import StudyPage, as_words
@@ -285,7 +286,8 @@ class ComparisonPage(StudyPage[Comparison]):
         compared = [a for a in self.metrics if any(a in own.differences for own in self.others)]
         compared = without_repeats(compared, [own.estimates for own in self.record.scenarios])
         groups = by_subject(compared, CHARTS_IN_A_VIEW).items()
-        yield Gallery("Show", [View(name, list(map(self._chart, own))) for name, own in groups])
+        views = [View(subject_title(name), list(map(self._chart, own))) for name, own in groups]
+        yield Gallery("Show", views)
 
     def _chart(self, address: Address) -> Chart:
         is_share, names, traces = address.unit == "share", [own.name for own in self.others], []

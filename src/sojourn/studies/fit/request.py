@@ -55,7 +55,7 @@ FIT = Request(
             'Of plain numbers: ms, s, min, h or day. For one column: "Talk=s".',
             repeats=True,
         ),
-        Option("time_unit", "text", "NAME", "Of the model. Default: --unit, or s."),
+        Option("time_unit", "text", "NAME", "Of the model, or auto. Default: --unit, or s."),
         Option("clock", "text", "HOURS", "12 or 24, for times with no AM or PM."),
         Option("repeats", "text", "WHAT", "keep or skip rows that are the same as another."),
         Option("timezone", "text", "ZONE", "Whose time of day counts, such as Europe/Paris."),

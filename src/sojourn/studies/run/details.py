@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
+from sojourn.model.planning.validation import Plan
+from sojourn.model.timetable import Timetable, steps_from
 from sojourn.runner.method import PilotSeries
 from sojourn.statistics import shapes
 from sojourn.statistics.estimation import Estimator
@@ -28,6 +31,7 @@ class MeasuredWindow:
     start: Size
     length: Size
     arrivals_end: bool
+    has_closed_hours: bool = False  # in which every source's timetable is at 0
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,7 @@ class Details:
         plan, sample = estimator.plan, estimator.sample
         sources = {source.name for source in plan.parts.sources}
         is_quick = not plan.varying and len(plan.flow.reachable) <= MOST_STATES_FOR_LOADS
+        length = float(estimator.totals.span.max()) / sample.count
         spreads, pilot_jobs = None, None
         if sample.rows is not None:
             columns = estimator.layout.whole.columns
@@ -108,8 +113,9 @@ class Details:
         return cls(
             window=MeasuredWindow(
                 start=plan.horizon.warmup,
-                length=float(estimator.totals.span.max()) / sample.count,
+                length=length,
                 arrivals_end=not all(source.is_endless for source in plan.parts.sources),
+                has_closed_hours=_has_closed_hours(plan, length),
             ),
             flows=[
                 MeasuredFlow(**way._asdict(), jobs=jobs and float(f"{jobs:.6g}"))
@@ -130,3 +136,20 @@ class Details:
             spreads=spreads,
             pilot=pilot_jobs,
         )
+
+
+def _has_closed_hours(plan: Plan, length: float) -> bool:
+    """Finishing the last jobs, in a run that ends with them, doesn't count."""
+    rates = [own.rate for own in plan.parts.sources if isinstance(own.rate, Timetable)]
+    if len(rates) < len(plan.parts.sources):
+        return False
+    opens = plan.horizon.warmup
+    # The middle of a step, since rounding could put its start in the step before.
+    quiet = (
+        (max(start, opens) + min(end, opens + length)) / 2
+        for rate in rates
+        for start, end, value in islice(steps_from(rate, opens), len(rate.values))
+        if not value and start < (opens + length) * (1 - 1e-9)
+        if min(end, plan.horizon.end) < math.inf
+    )
+    return any(not any(next(steps_from(rate, time))[2] for rate in rates) for time in quiet)

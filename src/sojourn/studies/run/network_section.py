@@ -88,6 +88,7 @@ def _flows(run: Result) -> tuple[dict[tuple[str, str, bool], float | None], str]
         largest = max((flow.jobs or 0 for flow in flows), default=0) / window.length
         factor, time = Units(run.time_unit).natural_rate(largest)
         factor, unit = factor / window.length, f"per {time}"
+        unit += " (closed hours included)" * window.has_closed_hours
     jobs: defaultdict[tuple[str, str, bool], list[float | None]] = defaultdict(list)
     for flow in flows:
         jobs[flow.origin, flow.target, flow.way != "to"].append(flow.jobs)

@@ -18,6 +18,7 @@ from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.selection import at, shown_in
 from sojourn.studies.run.record import Result
+from sojourn.studies.run.tables import POOL_UNITS
 from sojourn.studies.run.worst_hours import (
     elapsed,
     hourly_verdicts,
@@ -59,7 +60,7 @@ class TimeCharts:
 
     def of_one(self, address: Address) -> Chart:
         """One figure, in its confidence band."""
-        name = title(address, self.run.words)
+        name = self._title(address)
         if address.metric == "servers":
             levels = [own.value for own in self.run.series[address]]
             return self._chart(address, self.time.steps(name, levels))
@@ -93,6 +94,12 @@ class TimeCharts:
         name = "The whole system" if node == SYSTEM else node
         return View(name, made, remark * (len(worst) < len(classes)))
 
+    def _title(self, address: Address) -> str:
+        is_pool = self.run.subjects[address.subject].kind == "pool"
+        return (
+            POOL_UNITS if is_pool and address.name == "servers" else title(address, self.run.words)
+        )
+
     def _line(self, name: str, address: Address, index: int) -> list[Trace]:
         series = [observed(self.run, own) for own in self.run.series[address]]
         scaled = [self.units.scaled(own, address) for own in series]
@@ -100,7 +107,7 @@ class TimeCharts:
         return [band, self.time.traced(middle)]
 
     def _chart(self, address: Address, traces: list[Trace], has_legend: bool = False) -> Chart:
-        run, words = self.run, title(address, self.run.words)
+        run, words = self.run, self._title(address)
         if address.unit == "count":
             words += f" in each {noun_for(run, run.intervals[0])}"
         if address.metric == "servers":

@@ -40,6 +40,10 @@ from sojourn.studies.run.worst_hours import (
 )
 
 MOST_BARS = 60
+CLOSED_HOURS = (
+    "Throughput, queues and jobs present are averages over all hours, including the closed ones "
+    "in which nothing arrives. So is utilization, where servers have no timetable."
+)
 
 
 class RunPage(FigurePage[Result]):
@@ -133,10 +137,20 @@ class RunPage(FigurePage[Result]):
         return level_title(self.record, subject)
 
     def output_tile(self) -> Tile | None:
-        if not self.record.details.window.arrivals_end:
+        """A rate per hour would be far below that of any open hour, so closing gives a count."""
+        run, window = self.record, self.record.details.window
+        if not (window.arrivals_end or window.has_closed_hours):
             return super().output_tile()
-        label = self.words.say("Jobs finished {}", closing(self.record) or "in a run")
+        period = run.steady_state.period if run.steady_state else None
+        if period and (rate := self.measured(Address(SYSTEM, "throughput"))):
+            label = self.words.say("Jobs finished in {}", self.units.span(period))
+            return self.units.tile(label, rate.times(period), "count")
+        label = self.words.say("Jobs finished {}", closing(run) or "in a run")
         return self.tile(label, SYSTEM, "departures")
+
+    def closed_hours(self) -> list[str]:
+        """What to say over the tables, if the run has any."""
+        return [self.words.say(CLOSED_HOURS)] * self.record.details.window.has_closed_hours
 
     def sections(self) -> list[Section]:
         from sojourn.studies.run.network_section import network_blocks  # it loads the templates
@@ -181,6 +195,7 @@ class RunPage(FigurePage[Result]):
                     "A long-run value is exact, from queueing theory. "
                     "A run of this length need not have reached it."
                 )
+        yield from self.closed_hours()
         offered = {
             name: "at least " * (not load.is_exact) + exact_figure(round(load.value, 3), "share")
             for name, load in run.details.loads.items()

@@ -24,6 +24,13 @@ class RunTables(FigureTables[Result]):
             return False  # it would only reflect the length that the pilot chose
         return super().is_telling(address)
 
+    def header(self, metric: Address, kind: str) -> str:
+        """A count says what it is a count over, since in a steady state the pilot chose that."""
+        header, steady = super().header(metric, kind), self.record.steady_state
+        if metric != "departures":
+            return header
+        return f"{header} in {self.units.span(steady.length) if steady else 'a run'}"
+
     def by_interval(self, station: str) -> Iterator[Table]:
         """The station's figures, and then its classes' side by side."""
         metrics = [

@@ -17,10 +17,10 @@ from sojourn.statistics.measuring.definition import Listed
 from sojourn.statistics.measuring.selection import at, shown_in
 from sojourn.studies.common.figures import FigureRecord
 from sojourn.studies.common.targets import LevelTargets
-from sojourn.vocabulary import PLAIN
 
 MOST_DETAILED = 12  # past this many stations, the terminal gives each one row
 MOST_UNFOLDED = 6  # classes
+POOL_UNITS = "Units in the pool"  # which are not what the model calls its servers
 # For each kind of subject: the caption, and the header of the first column.
 TITLES = {
     "station": ("At each station", "Station"),
@@ -135,14 +135,18 @@ class FigureTables(Generic[F]):
     ) -> Iterator[Table]:
         """A row for each of these subjects, unless there is nothing to show."""
         if metrics := self.metrics(where, kind, names):
-            # A pool's units are not what the model calls its servers.
-            units = replace(self.units, words=PLAIN) if kind == "pool" else self.units
-            headers = (Label(each, units.label(each, with_subject=False).full) for each in metrics)
+            headers = (Label(each, self.header(each, kind)) for each in metrics)
             rows = [
                 [self._row_name(name), *(self.cell(at(name, metric)) for metric in metrics)]
                 for name in names
             ]
             yield Table("", [header, *headers], rows)
+
+    def header(self, metric: Address, kind: str) -> str:
+        """On a page, over a column of subjects of this kind."""
+        if kind == "pool" and metric == "servers":
+            return POOL_UNITS
+        return self.units.label(metric, with_subject=False).full
 
     def _row_name(self, name: str) -> Label:
         subject = self.record.subjects[name]

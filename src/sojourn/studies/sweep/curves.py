@@ -13,6 +13,7 @@ from sojourn.render.phrases import in_full, is_number, level, value_text
 from sojourn.render.units import Units
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.titles import subject_title
 from sojourn.studies.common.record import ModelCopy
 from sojourn.studies.common.settings import SettingWords
 from sojourn.studies.common.targets import LevelTargets
@@ -61,7 +62,7 @@ class Curves:
             drawn = [
                 own for address in groups[subject] for own in self._charts(address, slices[setting])
             ]
-            views.append(View(", ".join(filter(None, [subject, setting])), drawn))
+            views.append(View(", ".join(filter(None, [subject_title(subject), setting])), drawn))
         yield Gallery("Show", views)
 
     def _charts(self, address: Address, points: list[Point]) -> Iterator[Chart]:

@@ -17,6 +17,7 @@ from sojourn.statistics.digits import MISSING
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.selection import leading
+from sojourn.statistics.measuring.titles import subject_title
 from sojourn.statistics.pairing import verdict_between
 from sojourn.studies.common.bottleneck import busiest
 from sojourn.studies.common.page import FILE, StudyPage, as_words, varied
@@ -144,7 +145,7 @@ class SweepPage(StudyPage[Sweep]):
         ]
         for number, (subject, shown) in enumerate(groups or [("", [])]):
             names = ("the whole system" if own.subject == SYSTEM else own.subject for own in shown)
-            subjects = listing(dict.fromkeys(names), most=4)
+            subjects = listing(map(subject_title, dict.fromkeys(names)), most=4)
             labels = (self.units.label(address, with_subject=not subject) for address in shown)
             is_minor = number >= MOST_OPEN_TABLES and subject != SYSTEM
             yield Table(

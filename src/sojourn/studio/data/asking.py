@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from sojourn.errors import InputError, under
 from sojourn.formats.interval_reports.choices import ReportChoices
-from sojourn.formats.logs.choices import NO_COLUMN, Choices
+from sojourn.formats.logs.choices import AUTO, NO_COLUMN, Choices
 from sojourn.studio.data.fields import (
     FIELDS,
     PER_COLUMN,
@@ -103,7 +103,7 @@ class DataAsking(BaseModel):
 
     def keywords(self, kind: str | None) -> tuple[dict[str, Any], dict[str, str]]:
         """Those of `fit`, and the cause for each box that can't be read and is left out."""
-        found: dict[str, Any] = {}
+        found: dict[str, Any] = {"time_unit": AUTO} if kind == "log" else {}
         for _, option, value in self.standing(kind):
             name = {"class": "job_class", "column": "columns"}.get(option, option.replace("-", "_"))
             found[name] = [*found.get(name, ()), value] if option in _REPEATED else value

@@ -114,7 +114,7 @@ FIELDS = (
         "time_unit",
         "The model counts in",
         "",
-        "seconds, or the log's unit",
+        "what suits the data",
         "log",
         choices=(*TIME_UNITS.items(),),
     ),

@@ -28,7 +28,7 @@ def find_units(roles: Roles) -> None:
     if plain and all(sample.kind == "number" for sample in plain.values()):
         has_unit = [each.unit or each.kind == "clock" for each in (moments | lengths).values()]
         if not (
-            any(has_unit) or roles.dates or roles.choices.reading.unit or roles.choices.time_unit
+            any(has_unit) or roles.dates or roles.choices.reading.unit or roles.choices.named_unit
         ):
             _require_no_odd_unit(roles, list(lengths.values()))
             return

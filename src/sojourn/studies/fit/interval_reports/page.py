@@ -76,8 +76,9 @@ class IntervalReportPage(StudyPage[Fit]):
         when = next(
             (label for label, own in zip(period.labels, calls, strict=False) if own == peak), ""
         )
+        span = "a day" if period.closes <= 24 * 60 else "a week"
         return [
-            Tile("Calls in the model", f"{sum(calls):,.0f}"),
+            Tile("Calls in the model", f"{sum(calls):,.0f} {span if period.days else 'in all'}"),
             Tile(f"Most calls in {self.units.span(period.every)}", f"{peak:,.0f}", when),
         ]
 
