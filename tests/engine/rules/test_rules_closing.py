@@ -148,3 +148,15 @@ def test_a_load_that_the_overtime_can_carry_is_not_called_an_overload():
             stay_until_empty: true"""
     result = sojourn.run(model(text), seed=1, jobs=1)
     assert result["A.throughput"].value == pytest.approx(0.15, rel=0.05)
+
+
+def test_one_waits_for_a_job_whose_parts_are_in_the_branches_of_a_fork():
+    text = f"""
+        sources: {{S: {{times: [0], to: [B, C], choose: all}}}}
+        stations:
+          B: {{service: 6, to: J, stay_until_empty: true}}
+          C: {{service: 2, to: J, stay_until_empty: true}}
+          A: {{service: 5, {TWO}}}
+        joins: {{J: {{to: A}}}}
+    """
+    assert sojourn.run(model(text), jobs=1)["system.response"].value == pytest.approx(6 + 5)

@@ -33,6 +33,7 @@ from sojourn.model.planning.plan import StationPlan, VisitPlan
 from sojourn.model.planning.rules import Rule
 from sojourn.model.planning.station_parts import Supply, TeamPlan
 from sojourn.model.timetable import Timetable, most
+from sojourn.model.traits import Trait
 
 
 def first_value(count: Supply) -> float:
@@ -79,6 +80,8 @@ class StationBuilder:
             context.set_time(station, "overhead", plan.discipline.overhead)
             station.has_setups, station.has_timeouts = self.has_setups, self.has_timeouts
             station.is_careful = context.rules.is_needed or self.has_setups or self.has_timeouts
+            if plan.stay_until_empty and (plan.teams[1:] or plan.may(Trait.TAKES_SERVERS)):
+                station.is_careful = True  # each change in a server may free another to go home
             station.displaces = any(visit.on_interrupt for visit in plan.visits.values())
             self.stops = stop_kinds(context, plan)
             station.winds_up = self.has_timeouts or isinstance(plan.unavailable, Rule)

@@ -9,9 +9,7 @@ from sojourn.engine.compile.stations import StationBuilder
 from sojourn.engine.kernel.controls.stayers import ClassQueue, Stayers
 from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.stations.shifts import PoolShifts
-from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.model.planning.flow import Flow
-from sojourn.model.traits import Trait
 
 
 class StayersBuilder:
@@ -42,13 +40,18 @@ class StayersBuilder:
     def _of_station(self, builder: StationBuilder) -> None:
         place, plan = builder.place, builder.plan
         teams = list(zip(getattr(place, "teams", [place]), plan.teams, strict=True))
-        if isinstance(place, StationNode) and (teams[1:] or plan.may(Trait.TAKES_SERVERS)):
-            place.is_careful = True  # so that each start is signalled, since it may free another
         for team, planned in teams:
             if team.roster is None:
                 continue
             stayers = Stayers(team.roster, team.staffing, 1.0)
-            for name in filter(planned.can_serve, self.flow.parts.classes):
+            # A `Simulation` is also ready for classes that no route brings. Those come last, and
+            # count only for a team that nobody relieves, or it would stay where a run's leaves.
+            visitors = self.flow.visitors[plan.name]
+            is_unrelieved = not visitors
+            classes = sorted(self.flow.parts.classes, key=lambda name: name not in visitors)
+            for name in filter(planned.can_serve, classes):
+                if name not in visitors and not is_unrelieved:
+                    break
                 others = [
                     other.roster
                     for other, own in teams
@@ -56,11 +59,17 @@ class StayersBuilder:
                 ]
                 if (account := builder.terms_account(name)) and None not in others:
                     stayers.queues.append(ClassQueue(account.queue, [own.steps for own in others]))
+                    is_unrelieved = is_unrelieved or not others
             self._link(stayers, team.roster.steps, [builder])
 
     def _link(self, stayers: Stayers, steps: Steps, at: Sequence[StationBuilder]) -> None:
         names = {own.plan.name for own in at}
-        earlier = self.flow.leading_to(names) - names
+        earlier, joins = self.flow.leading_to(names), self.flow.joins
+        # A part ends at its join, so no route leads on from a branch, though its job does go on.
+        parts = (own for own in self.flow.reachable if earlier & set(map(joins.get, own.forks)))
+        earlier = (earlier | {own.node for own in parts}) - names
+        if names <= self.flow.unreached:  # only a job that is injected may come
+            earlier &= self.flow.unreached
         stayers.places.extend(own.place for own in at)
         stayers.earlier.extend(own.place for own in self.builders if own.plan.name in earlier)
         pools = (self.context.pools[name] for own in at for name in own.pools)
