@@ -186,7 +186,7 @@ class Audit:
             )
             # Which may end at different times, or in a deadlock.
             with suppress(sojourn.NoAnswerError):
-                self.check_replications(sojourn.run(self.model, replications=3, jobs=1), ran)
+                check_replications(self.model, sojourn.run(self.model, replications=3, jobs=1), ran)
         elif self.verdict != "endless":
             assert isinstance(ran, str) and ("deadlock" in ran) == (self.verdict == "deadlock"), ran
         assert twin.outcome(as_text(self.data)) == ran, "compiled and uncompiled differ"
@@ -195,15 +195,14 @@ class Audit:
         again = outcome(from_text(saved))
         assert again == ran, "saving changed the model"
 
-    def check_replications(self, several, ran):
-        """The last of a batch is run on an engine that has been used, and reset."""
-        assert values(several).keys() == ran.keys()
-        row = several.replication_frame().loc[3]
-        alone = values(sojourn.Simulation(self.model, replication=3).run())
-        last = {address: None if math.isnan(own) else own for address, own in row.items()}
-        assert_same(
-            last, {address: alone[address] for address in last if address in alone}, "alone"
-        )
+
+def check_replications(model, several, ran):
+    """The last of a batch is run on an engine that has been used, and reset."""
+    assert values(several).keys() == ran.keys()
+    row = several.replication_frame().loc[3]
+    alone = values(sojourn.Simulation(model, replication=3).run())
+    last = {address: None if math.isnan(own) else own for address, own in row.items()}
+    assert_same(last, {address: alone[address] for address in last if address in alone}, "alone")
 
 
 def not_withheld(figures):
