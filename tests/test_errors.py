@@ -71,4 +71,4 @@ def test_a_note_counts_the_items_of_a_list_from_1_as_a_message_does():
         },
     )
     notes = " ".join(sojourn.run(network, replications=10, seed=1, jobs=1).notes)
-    assert "Press.breakdown.2.repair" in notes
+    assert "the breakdown 2 repair at Press" in notes

@@ -30,7 +30,7 @@ def test_a_preview_knows_units_the_clock_and_its_key(site):
     steps = site.ask("preview", value="timetable([1, 4], at=[08:00, 08:30], repeat=2 h)", **model)
     assert steps["bars"] == [[0, 0.25, 0.25], [0.25, 1, 1]]
     (site.folder / "a.csv").write_text("Per hour\n60\n120\n")
-    for key, words in (("rate", "From 1 to 2 "), ("servers", "From 60 to 120 ")):
+    for key, words in (("rate", "From 60 to 120 per hour;"), ("servers", "From 60 to 120;")):
         assert (
             words
             in site.ask("preview", value='timetable(file="a.csv", every=1h)', key=key, **model)[
