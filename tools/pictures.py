@@ -76,6 +76,7 @@ def follow_tutorial(page: Page) -> None:
 
     page.locator("#tab-staff").click()
     find_staffing(page)
+    page.get_by_role("heading", name="How many people").scroll_into_view_if_needed()
     picture(page, "plan")
     print(page.locator("#answer-staff p").all_inner_texts()[:3])
 
