@@ -107,6 +107,20 @@ def test_staffing_starts_with_a_requirement_of_each_class_that_has_its_own_targe
     assert [(row["figure"], row["value"]) for row in rows] == expected
 
 
+def test_the_lists_name_classes_and_teams_in_words(tmp_path):
+    text = """
+    classes: {Urgent: {}, Routine: {}}
+    sources: {In: {rate: 1, until: 60, class: {Urgent: 0.5, Routine: 0.5}, to: Desk}}
+    stations: {Desk: {service: 1, servers: {Ann: {}, Ben: {}}}}
+    """
+    lists = form_of(tmp_path, "staff", text).lists
+    labels = {item["value"]: item["label"] for item in lists["figures"] + lists["teams"]}
+    assert labels["Desk[Urgent].wait"] == "Average wait for Urgent at Desk"
+    assert labels["Desk/Ann"] == "Ann at Desk"
+    shown = [*labels.values(), *(item["group"] for item in lists["figures"])]
+    assert not [words for words in shown if "[" in words or "/" in words]
+
+
 def test_the_staff_form_suits_a_week_with_its_own_intervals_and_no_target(tmp_path):
     def fields(text):
         return {own["name"]: own for own in form_of(tmp_path, "staff", text).described()["fields"]}
@@ -187,9 +201,10 @@ def test_an_optimum_is_that_of_the_library_and_can_be_downloaded_and_adopted(sit
 def test_a_staffing_is_adopted_with_the_comments_kept(site):
     job = finished(site, "staff", every=[{"value": "60"}], require=[LEVEL])
     (proposal,) = site.ask("jobs/answer", id=job.id)["proposals"]
-    text = site.ask("edit", text=DESK, edit={"do": "adopt", "changes": proposal["changes"]})["text"]
+    answer = site.ask("edit", text=DESK, edit={"do": "adopt", "changes": proposal["changes"]})
     staffed = DESK.replace("servers: clerks", f"servers: {job.record['timetable']}")
-    assert text == staffed.replace("30 s\n", "30 s\n    target_service_level: 0.8\n")
+    assert answer["text"] == staffed.replace("30 s\n", "30 s\n    target_service_level: 0.8\n")
+    assert answer["remarks"] == []  # that `clerks` is now idle matters only to a scenario
 
 
 def test_a_staffing_brings_what_it_assumed_and_leaves_the_scenarios_runnable(site):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Literal
 
-from sojourn.errors import InputError, KeyPath, listing, shorten, under
+from sojourn.errors import InputError, KeyPath, shorten, under
 from sojourn.formats.model_file import from_text, to_text
 from sojourn.formats.yaml.editor import Document, at
 from sojourn.formats.yaml.reading import parse_yaml
@@ -40,12 +40,12 @@ class Adopt(Change):
         before = from_text(document.text())
         after = changed(before, dict(self.changes), must_matter=False)
         document.follow(_data(before), _data(after))
-        if idle := sorted(parameters_in_use(before) - parameters_in_use(after)):
-            document.remarks.append(f"Nothing in the model uses {listing(idle, 'or')} now.")
-        for name in idle:
+        for name in sorted(parameters_in_use(before) - parameters_in_use(after)):
             for scenario, own in after.scenarios.items():
                 # A scenario that sets it would be refused, and with it the whole comparison.
                 for address in (own or {}).keys() & {name, f"parameters.{name}"}:
+                    if (remark := f"Nothing in the model uses {name} now.") not in document.remarks:
+                        document.remarks.append(remark)
                     drop(document, ("scenarios", scenario, address))
 
 

@@ -14,6 +14,7 @@ from sojourn.io.units import unit_named
 from sojourn.model.changes import arguments_of, changed
 from sojourn.model.declarations import written_keys
 from sojourn.model.expressions.dimensions import ARGUMENTS, Measure
+from sojourn.model.keys import SYSTEM
 from sojourn.model.network import Network, without_wording
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.render.phrases import in_full, title, value_text
@@ -22,12 +23,14 @@ from sojourn.runner.experiment import Experiment
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.selection import at, can_arise, shown_in
+from sojourn.statistics.measuring.subjects import Subject
 from sojourn.studies.staff.request import hang_up_shares
 from sojourn.studies.staff.timetables.resource import Resource, with_ample
 
 # An item of a list: its `value` and `label`, any `group`, and what choosing it `fills` in its row.
 Item = dict[str, Any]
 
+WHOLE_SYSTEM = "The whole system"
 USUAL_SERVICE_LEVEL = 0.8  # offered where the model states none
 _AMOUNT = re.compile(r"(\d{1,12}(?:\.\d{1,12})?)\s*(?:(%)|(\*|/)?\s*([a-z]+))?", re.ASCII)
 _AS_THE_KEY = "mean", "sd", "low", "high", "mode"  # arguments that measure what their key does
@@ -135,6 +138,16 @@ def _worth_asking(column: Column, sources: Collection[str]) -> bool:
     return is_listed and can_arise(column)
 
 
+def _subject_label(subject: Subject) -> str:
+    """Such as "Urgent at Desk" for Desk[Urgent], or "Ann at Desk" for Desk/Ann."""
+    if subject.node == SYSTEM:
+        return f"{subject.job_class} in the system" if subject.job_class else WHOLE_SYSTEM
+    if subject.kind == "server":
+        return f"{subject.name.removeprefix(f'{subject.node}/')} at {subject.node}"
+    is_class = subject.name == f"{subject.node}[{subject.job_class}]"
+    return f"{subject.job_class} at {subject.node}" if is_class else subject.name
+
+
 def figure_items(plan: Plan, for_staff: bool) -> list[Item]:
     """Staffing can also require one figure of every station that it staffs."""
     every_column = Experiment.of(plan, 0).layout.all_columns(plan)
@@ -153,9 +166,12 @@ def figure_items(plan: Plan, for_staff: bool) -> list[Item]:
             )
             for own in shared
         ]
-    for address in (column.address for column in columns):
-        group = "The whole system" if address.subject == "system" else address.subject
-        items.append(_figure(address, in_full(address, plan.network.words), group, plan.network))
+    for column in columns:
+        address, group = column.address, _subject_label(column.subject)
+        label = in_full(address, plan.network.words)
+        if group not in (address.subject, WHOLE_SYSTEM) and not address.measure:
+            label = f"{title(address, plan.network.words)} for {group}"
+        items.append(_figure(address, label, group, plan.network))
     groups = list(dict.fromkeys(item["group"] for item in items))
     return sorted(items, key=lambda item: (groups.index(item["group"]), item["rank"]))
 
@@ -197,7 +213,9 @@ def model_choices(plan: Plan, for_staff: bool, for_search: bool) -> dict[str, li
         "figures": figures,
         "interval_figures": [own for own in figures if own["value"].definition.by_interval],
         "teams": [
-            {"value": team.name, "label": team.name, "station": team.station} for team in teams
+            {"value": team.name, "station": team.station}
+            | {"label": f"{team.group} at {team.station}" if team.group else team.name}
+            for team in teams
         ],
         "scenarios": [{"value": name, "label": name} for name in network.scenarios],
     }
