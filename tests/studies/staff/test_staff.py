@@ -280,3 +280,22 @@ def test_an_interrupted_search_resumes_on_two_workers_to_the_same_timetable(tmp_
     simulated()
     assert figures(staff(CALLS, **question, out=tmp_path)) == figures(resumed) and simulated() == 0
     assert figures(staff(CALLS, **question)) == figures(resumed)
+
+
+def test_the_progress_of_a_week_is_told_in_weeks():
+    class Listener:
+        def __call__(self, stage, done, total):
+            stages.add(stage)
+
+        def expect(self, ahead):
+            things.add(ahead.things)
+
+    stages, things = set(), set()
+    text = """
+    time_unit: h
+    sources: {In: {rate: "timetable([1, 2], every=84, repeat=168)", to: Desk}}
+    stations: {Desk: {service: exponential(mean=0.5)}}
+    run: {warmup: 168, until: 336}
+    """
+    staff(text, require="wait <= 0.3", replications=20, progress=Listener())
+    assert things - {""} == {"weeks"} and "Improving on 20 weeks, round 1" in stages

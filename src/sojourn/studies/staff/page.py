@@ -6,7 +6,6 @@ import operator
 from collections.abc import Iterable, Iterator, Sequence
 
 from sojourn.errors import listing
-from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.model.expressions.tree import number_text
 from sojourn.render.page import (
     Block,
@@ -27,6 +26,7 @@ from sojourn.studies.decisions.record import Constraint
 from sojourn.studies.staff import tables, week_tables
 from sojourn.studies.staff.record import EarlierTimetable, Staffing
 from sojourn.studies.staff.timetable_charts import figure_charts, team_charts
+from sojourn.studies.staff.timetables.day import span_noun
 from sojourn.studies.staff.wording import (
     hours_text,
     hours_unit,
@@ -148,12 +148,8 @@ class StaffingPage(DecisionPage[Staffing]):
     def _day(self) -> str:
         record = self.record
         length = record.period or record.intervals[-1].end - record.intervals[0].start
-        days = length * TIME_UNITS.get(record.time_unit or "", 0) / TIME_UNITS["day"]
-        if days == 7 or (4 < days < 7 and record.first_weekday is not None and not record.period):
-            return "week"
-        if record.period:
-            return "period"
-        return "run" if days > 1 else "day"
+        has_weekdays = record.first_weekday is not None
+        return span_noun(length, record.time_unit, bool(record.period), has_weekdays)
 
     @property
     def _has_roster(self) -> bool:

@@ -41,7 +41,9 @@ class _Gauge:
         left = self._forecast.time_left(time.monotonic(), stage, done, total, ahead)
         if ahead.things:
             done, total = ahead.done, ahead.total
-        return {"stage": stage, "done": done, "total": total, "things": ahead.things, "left": left}
+        may_grow = bool(ahead.things) and ahead.bound == "at least"
+        count = {"done": done, "total": total, "things": ahead.things, "may_grow": may_grow}
+        return {"stage": stage, "left": left, **count}
 
 
 def _outcome(work: Work, gauge: _Gauge) -> tuple[str, Any]:

@@ -48,6 +48,16 @@ def usual_interval(plan: Plan) -> float | None:
     return shortest if np.allclose(lengths / shortest, (lengths / shortest).round()) else None
 
 
+def span_noun(length: float, unit: str | None, repeats: bool, has_weekdays: bool) -> str:
+    """What the user calls the time that a timetable covers, such as "week"."""
+    days = length * TIME_UNITS.get(unit or "", 0) / TIME_UNITS["day"]
+    if days == 7 or (4 < days < 7 and has_weekdays and not repeats):
+        return "week"
+    if repeats and days != 1:
+        return "period"
+    return "run" if days > 1 else "day"
+
+
 @dataclass(frozen=True)
 class TeamClosing:
     """A long stretch in which no job comes to a team, such as a night."""
@@ -143,6 +153,12 @@ class Day:
         periods = self.periods
         labels, first_day = (periods[at].label for at in intervals), self.network.run.first_weekday
         return listing((with_weekday(label, first_day) for label in labels), most=MOST_NAMED)
+
+    @property
+    def noun(self) -> str:
+        """What messages call it."""
+        length, network = self.period or self.ends[-1] - self.start, self.network
+        return span_noun(length, network.time_unit, bool(self.period), bool(network.run.first_day))
 
     @property
     def days_per_replication(self) -> int:

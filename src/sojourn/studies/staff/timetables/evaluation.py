@@ -150,7 +150,7 @@ class Evaluator:
         runs = [own and Replications(own, batches=batches) for own in experiments]
         ahead = count * len(runs) * self.day.days_per_replication + self.days_to_follow
         with self.executor.foresight() as expect:
-            expect(WorkAhead("at least", "days", self.days, self.days + ahead))
+            expect(WorkAhead("at least", f"{self.day.noun}s", self.days, self.days + ahead))
             run_round(self.executor, [(run, count) for run in runs if run], stage)
         shape = len(self.goals), self.day.count
         rows = math.prod(shape) + len(self.overall)

@@ -71,7 +71,7 @@ class LocalSearch:
         seen: set[bytes] = set()
         best, lowest, lowest_tried, idle_rounds = None, math.inf, math.inf, 0
         for number in range(1, 1 + (MOST_COSTLY_ROUNDS if is_short else MOST_ROUNDS)):
-            stage = f"Improving on {days:,} days, round {number}"
+            stage = f"Improving on {days:,} {cover.day.noun}s, round {number}"
             rota = self.evaluated(cover, starters, days, stage)
             seen.add(starters.tobytes())
             saving = lowest - rota.cost if (self._spare(rota) >= 0).all() else 0.0
@@ -197,7 +197,7 @@ class LocalSearch:
                 starters = cover.covering(rota.servers + added)
             if starters is None or (cover.servers(starters) <= rota.servers).all():
                 break
-            rota = self.evaluated(cover, starters, days, stage, on)
+            rota = self.evaluated(cover, starters, days, f"{stage}: mending, try {repair + 1}", on)
         return rota
 
     def _to_add(self, rota: Rota, spare: Floats) -> Servers:

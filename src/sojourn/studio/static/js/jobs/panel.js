@@ -10,9 +10,11 @@ const WORKBOOKS = { staff: "Download rota for Excel" };
 const count = (number) => number.toLocaleString("en");
 
 function progress(name) {
-  const { id, seconds, progress: { stage, done, total, things, left } } = jobs[name];
+  const { id, seconds, progress: { stage, done, total, things, may_grow, left } } = jobs[name];
   const spent = `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
-  const facts = [total > 0 && `${count(done)} of ${count(total)} ${things}`.trim(), spent, left];
+  const of = may_grow ? "of at least" : "of";
+  const counted = total > 0 && `${count(done)} ${of} ${count(total)} ${things}`.trim();
+  const facts = [counted, spent, left];
   return h("div", { class: "job-progress", id: `progress-${name}` },
     h("b", { role: "status" }, sentence(stage)),
     h("progress", { max: total || 1, value: total > 0 && done, "aria-label": "Progress" }),
