@@ -1,11 +1,15 @@
 """The parts that let a search cope with a week: rounding, sharing and steadying."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import optimize, sparse, stats
 
 import sojourn
 from sojourn.studies.staff.timetables.effects.sharing import shared
+from sojourn.studies.staff.timetables.evaluation import Evaluation
+from sojourn.studies.staff.timetables.local_search import LocalSearch
 from sojourn.studies.staff.timetables.programme import IntegerProgramme, is_small
 from sojourn.studies.staff.timetables.smoothing import steadied
 from support import model
@@ -84,3 +88,36 @@ def test_a_large_team_on_a_small_budget_gets_what_erlang_a_asks_for():
     own, with_two_fewer = np.array(queues).T
     assert own.max() < 2.2 and np.median(with_two_fewer) > 2
     assert found.days_simulated < 1000
+
+
+def test_a_step_that_spoils_many_intervals_is_taken_back():
+    # Two teams need 2 each. The first step goes down to 1, and each later one adds a server.
+    day = SimpleNamespace(teams="ab", count=20, wages=np.ones(2), noun="week")
+    steps_from = []
+
+    def improved(starters, *_):
+        steps_from.append(starters[0])
+        return starters + (-1 if len(steps_from) == 1 else 1)
+
+    cover = SimpleNamespace(day=day, is_small=False, costs=np.ones(40), improved=improved)
+    cover.servers = lambda starters: starters.reshape(2, 20)
+
+    class Scripted(LocalSearch):
+        def __init__(self):
+            self.size, self._effects, self._has_trades = SimpleNamespace(is_short=False), None, True
+            self.evaluator = SimpleNamespace(plan=SimpleNamespace(is_random=True))
+
+        def evaluated(self, cover, starters, *_):
+            servers = cover.servers(starters)
+            figures = Evaluation((1, 20), servers[0] - 2.01, np.full(20, 0.1))
+            rota = {"starters": starters, "servers": servers, "cost": starters.sum()}
+            return SimpleNamespace(cover=cover, evaluation=figures, **rota)
+
+        def _spare(self, rota):
+            return rota.evaluation.slack
+
+        def _effects_at(self, *_):
+            return SimpleNamespace(overtime_per_server=np.zeros(40))
+
+    Scripted().refined(cover, np.full(40, 2), 200)
+    assert steps_from[:2] == [2, 2]

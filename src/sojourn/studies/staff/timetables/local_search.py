@@ -32,6 +32,7 @@ DAYS_PER_EFFECT_DAY = 25  # paired differences need far fewer days than the leve
 WORTH_A_ROUND = 0.2  # of the cheapest server for one interval
 WORTH_A_TRADE = 0.02  # the same, where servers differ in cost
 MOST_OUTRUN = 0.1  # of the intervals, before effects are measured again
+MOST_SPOILT = 0.05  # of the intervals: a step that makes more clearly miss is taken back
 SETTLED = 0.4  # of a step, on average: effects foretell a smaller change well enough
 MARGIN = 0.4  # of the half-width: without it, half of the intervals on the edge would truly miss
 CLEARLY_SHORT = 0.05  # in the target's scale: a point for a service level of 80%
@@ -70,10 +71,17 @@ class LocalSearch:
         worth = wages.min() * (WORTH_A_TRADE if np.ptp(wages) else WORTH_A_ROUND)
         seen: set[bytes] = set()
         best, lowest, lowest_tried, idle_rounds = None, math.inf, math.inf, 0
+        previous: Rota | None = None
         for number in range(1, 1 + (MOST_COSTLY_ROUNDS if is_short else MOST_ROUNDS)):
             stage = f"Improving on {days:,} {cover.day.noun}s, round {number}"
             rota = self.evaluated(cover, starters, days, stage)
             seen.add(starters.tobytes())
+            if previous and self._has_overshot(previous, rota):
+                # Effects measured among long queues would only lead to another bad step.
+                rota, starters = previous, previous.starters
+                if self._effects and (self._effects.servers != rota.servers).any():
+                    self._effect_days = 0  # so that they are measured here
+            previous = rota
             saving = lowest - rota.cost if (self._spare(rota) >= 0).all() else 0.0
             if saving > 0:
                 best, lowest = rota, rota.cost
@@ -104,6 +112,13 @@ class LocalSearch:
             mended = self.repaired(rota, days, stage, "search")
             best = mended if mended.cost < lowest and _is_met(mended) else best or mended
         return best, best.starters
+
+    def _has_overshot(self, before: Rota, after: Rota) -> bool:
+        """Whether a step is better taken back than mended. In a small search, mending is cheap."""
+        if after.cover.is_small or self.size.is_short or not after.cover.day.teams[1:]:
+            return False
+        was, now = (own.evaluation.misses(margin=-1.0).mean() for own in (before, after))
+        return bool(now - was > MOST_SPOILT)
 
     def _effects_at(self, rota: Rota, days: int, stage: str) -> MarginalEffects:
         """Measured again, unless that costs much and the last ones will do."""
