@@ -64,10 +64,7 @@ class StayersBuilder:
 
     def _link(self, stayers: Stayers, steps: Steps, at: Sequence[StationBuilder]) -> None:
         names = {own.plan.name for own in at}
-        earlier, joins = self.flow.leading_to(names), self.flow.joins
-        # A part ends at its join, so no route leads on from a branch, though its job does go on.
-        parts = (own for own in self.flow.reachable if earlier & set(map(joins.get, own.forks)))
-        earlier = (earlier | {own.node for own in parts}) - names
+        earlier = self.flow.leading_to(names) - names
         if names <= self.flow.unreached:  # only a job that is injected may come
             earlier &= self.flow.unreached
         stayers.places.extend(own.place for own in at)

@@ -364,7 +364,10 @@ class Flow:
             state: [move.target for move in moves if move.target]
             for state, moves in self.moves.items()
         }
-        return {own.node for own in reaching(edges, (s for s in edges if s.node in names))}
+        found = {own.node for own in reaching(edges, (s for s in edges if s.node in names))}
+        # A part ends at its join, so no route leads on from a branch, though its job does go on.
+        parts = (own for own in self.reachable if found & set(map(self.joins.get, own.forks)))
+        return found | {own.node for own in parts}
 
     def node_order(self) -> list[str]:
         """Upstream nodes first, with file order settling ties and cycles."""
