@@ -173,3 +173,19 @@ def test_a_target_that_hang_ups_put_out_of_reach_is_explained():
     for way_on in {"overall": "service_level>=80%"}, {"set": {"hang_up_share": 0}}:
         question = {"require": ["service_level>=80%"] * ("set" in way_on)} | way_on
         assert staff(text, **question, replications=20).servers[0] >= 5
+
+
+def test_people_wait_for_a_job_whose_parts_are_in_the_branches_of_a_fork():
+    text = f"""
+        time_unit: min
+        sources: {{Door: {{times: {TWO_DAYS}, to: [Left, Right], choose: all}}}}
+        stations:
+          Left: {{service: 9, to: Meet}}
+          Right: {{service: 1, to: Meet}}
+          Desk: {{service: 2, target_wait: 1}}
+        joins: {{Meet: {{to: Desk}}}}
+        run: {{clock: "08:00"}}
+    """
+    found = staff(text, every=60, require="Desk.service_level >= 25%", station="Desk")
+    assert all(own.stay_until_empty for own in found.model.stations.values())
+    assert sojourn.run(found.model, jobs=1)["Desk.wait_max"].value == 0
