@@ -121,6 +121,18 @@ def test_the_lists_name_classes_and_teams_in_words(tmp_path):
     assert not [words for words in shown if "[" in words or "/" in words]
 
 
+def test_a_new_change_starts_on_a_plain_number_and_counts_step_by_whole_ones(tmp_path):
+    text = """
+    parameters: {demand: 1, early: 3, late: early + 1}
+    sources: {In: {rate: demand, until: 20, to: Desk}}
+    stations: {Desk: {service: 1, servers: "timetable([late, 2], every=10)"}}
+    """
+    lists = form_of(tmp_path, "sweep", text).lists
+    ranks = {own["value"]: own["rank"] for own in lists["settings"]}
+    assert ranks["early"] < ranks["demand"] < ranks["Desk.servers"]
+    assert next(own for own in lists["numbers"] if own["value"] == "early")["fills"]["step"] == "1"
+
+
 def test_the_staff_form_suits_a_week_with_its_own_intervals_and_no_target(tmp_path):
     def fields(text):
         return {own["name"]: own for own in form_of(tmp_path, "staff", text).described()["fields"]}

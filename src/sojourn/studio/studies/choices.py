@@ -26,6 +26,7 @@ from sojourn.statistics.measuring.selection import at, can_arise, shown_in
 from sojourn.statistics.measuring.subjects import Subject
 from sojourn.studies.staff.request import hang_up_shares
 from sojourn.studies.staff.timetables.resource import Resource, with_ample
+from sojourn.studio.references import counting_parameters
 
 # An item of a list: its `value` and `label`, any `group`, and what choosing it `fills` in its row.
 Item = dict[str, Any]
@@ -83,6 +84,8 @@ class _Setting(NamedTuple):
     def rank(self) -> int:
         """How seldom it is what someone wants to change."""
         is_own = self.path[0] in ("parameters", "pools")
+        if "timetable(" in self.text:  # one box is no place to change its rows
+            return 3
         if self.measure is Measure.COUNT and (is_own or "servers" in self.path):
             return 0
         return 1 if is_own else 2 if self.measure in _UNITS else 3
@@ -93,8 +96,7 @@ def _settings(network: Network) -> Iterator[_Setting]:
     for station in data.get("stations", {}).values():
         station.setdefault("servers", 1)
     keys = [own for own in written_keys(Network, data) if own[0][0] in (*_NAMED, "pools")]
-    counts = " ".join(str(value) for _, key, value in keys if key.kind.measure is Measure.COUNT)
-    counting = set(re.findall(r"\w+", f"{counts} {data.get('pools', '')}"))
+    counting = counting_parameters(data)
     for section in "parameters", "pools":
         for name, value in data.get(section, {}).items():
             if not isinstance(value, dict):
