@@ -60,6 +60,12 @@ def seconds_of(text: str) -> tuple[float, bool]:
     return DAY * days + 3600 * hour + 60 * minute + second, bool(found["day"]) or hour >= 24
 
 
+def clock_text(seconds: float) -> str:
+    """The time of day, such as "09:30", on whichever day."""
+    minutes, rest = divmod(round(seconds) % DAY, 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}" + f":{rest:02}" * bool(rest)
+
+
 @dataclass(frozen=True)
 class Clock:
     """Turns times of day into times of the run. It needs `run.clock` and a real `time_unit`."""

@@ -58,6 +58,12 @@ class LevelTargets:
         return self.at(address.subject) if is_level else None
 
 
+def has_target_wait(plan: Plan) -> bool:
+    """Whether any station has a service level."""
+    visits = (visit for station in plan.parts.stations for visit in station.visits.values())
+    return any(visit.target_wait is not None for visit in visits)
+
+
 def target_waits(plan: Plan) -> dict[str, float]:
     """For each station, and class there, whose jobs all have the same fixed `target_wait`."""
     found: defaultdict[str, list[object]] = defaultdict(list)

@@ -18,7 +18,7 @@ from sojourn.runner.timeline import in_hours
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.stored import Share, StoredEstimate
-from sojourn.studies.common.targets import LevelTargets
+from sojourn.studies.common.targets import LevelTargets, has_target_wait
 from sojourn.studies.run.record import Result
 from sojourn.studies.run.worst_hours import (
     badness,
@@ -52,9 +52,8 @@ def measuring_hours(plan: Plan, names: Sequence[str], executor: Executor) -> Pla
 
     It is the same plan where there are no hours to tell, or where one pass can't give them.
     """
-    visits = (visit for station in plan.parts.stations for visit in station.visits.values())
     is_asked = not names or any(name.endswith("service_level") for name in names)
-    if is_asked and _has_a_day(plan) and any(own.target_wait is not None for own in visits):
+    if is_asked and _has_a_day(plan) and has_target_wait(plan):
         return in_hours(plan, executor)
     return plan
 

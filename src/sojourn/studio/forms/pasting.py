@@ -19,9 +19,9 @@ from sojourn.io.tables.questions import AmbiguityError
 from sojourn.io.tables.table import DataColumn, DataTable, parse_table
 from sojourn.io.tables.times import is_blank, read_dates
 from sojourn.io.units import period_in_header
-from sojourn.model.clock import DAY, is_time_of_day, seconds_of
+from sojourn.model.clock import DAY, clock_text, is_time_of_day, seconds_of
 from sojourn.studio.forms.terms import PERIODS, length_text, period_text
-from sojourn.studio.forms.timetables import CYCLES, MOST_ROWS, TimetableRows, clock_text
+from sojourn.studio.forms.timetables import CYCLES, MOST_ROWS, TimetableRows
 
 MOST_CHARACTERS = 200_000
 _STEPS = 900, 1800, 3600, 7200, 14400, DAY

@@ -8,6 +8,7 @@ from typing import Literal
 
 from sojourn.errors import InputError, KeyPath, SojournError, shorten
 from sojourn.formats.yaml.editor import Document, at
+from sojourn.model.clock import clock_text
 from sojourn.model.declarations import kind_at
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.syntax import parse
@@ -24,7 +25,6 @@ from sojourn.studio.forms.timetables import (
     CYCLES,
     TimetableRow,
     TimetableRows,
-    clock_text,
     in_seconds,
     locate,
     locate_within,

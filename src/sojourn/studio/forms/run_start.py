@@ -8,7 +8,7 @@ from typing import Literal
 
 from sojourn.errors import KeyPath, SojournError
 from sojourn.formats.yaml.editor import Document
-from sojourn.model.clock import DAY
+from sojourn.model.clock import DAY, clock_text
 from sojourn.model.expressions.syntax import parse
 from sojourn.model.expressions.tree import Expression
 from sojourn.studio.editing.change import Change
@@ -21,7 +21,6 @@ from sojourn.studio.forms.timetables import (
     Located,
     TimetableRow,
     TimetableRows,
-    clock_text,
     locate_within,
     shown,
 )

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from sojourn.errors import InputError, KeyPath, shorten
 from sojourn.formats.yaml.editor import Document, at
-from sojourn.model.clock import DAY, WEEKDAYS, is_time_of_day, seconds_of
+from sojourn.model.clock import DAY, WEEKDAYS, clock_text, is_time_of_day, seconds_of
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.syntax import parse
 from sojourn.model.expressions.tree import Call, Expression, Name, Number, list_of
@@ -18,7 +18,6 @@ from sojourn.studio.forms.timetables import (
     Scaling,
     TimetableRow,
     TimetableRows,
-    clock_text,
     in_seconds,
     locate,
     locate_within,

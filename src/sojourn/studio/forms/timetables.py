@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from sojourn.errors import SojournError, plain
-from sojourn.model.clock import DAY, day_name, seconds_of
+from sojourn.model.clock import DAY, clock_text, day_name, seconds_of
 from sojourn.model.expressions.dimensions import Measure, named_arguments
 from sojourn.model.expressions.tree import Call, Expression, Items, Name, Number, Numbers
 from sojourn.statistics.digits import figure
@@ -117,12 +117,6 @@ def in_seconds(time: float, around: Surroundings) -> float:
     """Without the noise of a third of an hour that was written to nine digits."""
     seconds = time * around.seconds
     return float(round(seconds)) if abs(seconds - round(seconds)) < 1e-8 * seconds else seconds
-
-
-def clock_text(seconds: float) -> str:
-    """The time of day, on whichever day."""
-    minutes, rest = divmod(round(seconds) % DAY, 60)
-    return f"{minutes // 60:02}:{minutes % 60:02}" + f":{rest:02}" * bool(rest)
 
 
 def zero_of(around: Surroundings) -> float:

@@ -24,6 +24,7 @@ from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.selection import at, can_arise, shown_in
 from sojourn.statistics.measuring.subjects import Subject
+from sojourn.studies.common.targets import has_target_wait
 from sojourn.studies.staff.request import hang_up_shares
 from sojourn.studies.staff.timetables.resource import Resource, with_ample
 from sojourn.studio.references import counting_parameters
@@ -176,12 +177,6 @@ def figure_items(plan: Plan, for_staff: bool) -> list[Item]:
         items.append(_figure(address, label, group, plan.network))
     groups = list(dict.fromkeys(item["group"] for item in items))
     return sorted(items, key=lambda item: (groups.index(item["group"]), item["rank"]))
-
-
-def has_target_wait(plan: Plan) -> bool:
-    """Whether any station has a service level."""
-    visits = (visit for station in plan.parts.stations for visit in station.visits.values())
-    return any(visit.target_wait is not None for visit in visits)
 
 
 def model_choices(plan: Plan, for_staff: bool, for_search: bool) -> dict[str, list[Item]]:

@@ -12,9 +12,10 @@ from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.model.planning.validation import validate
 from sojourn.studies.catalog import STUDIES
 from sojourn.studies.common.request import Control, Option, Prompt, Request
+from sojourn.studies.common.targets import has_target_wait
 from sojourn.studies.staff.request import hang_up_shares
 from sojourn.studio.data.files import version_of
-from sojourn.studio.studies.choices import Item, has_target_wait, model_choices
+from sojourn.studio.studies.choices import Item, model_choices
 from sojourn.studio.studies.controls import CONTROLS, Row, RowPart, unit_of, with_unit
 from sojourn.studio.studies.demand import demand_edit
 from sojourn.studio.workspace import YAML_SUFFIXES, Draft, Workspace

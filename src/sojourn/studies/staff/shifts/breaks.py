@@ -9,11 +9,10 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from sojourn.errors import InputError, shorten
-from sojourn.model.clock import DAY
+from sojourn.model.clock import DAY, clock_text
 from sojourn.studies.staff.shifts.spellings import (
     clock_seconds,
     clock_span,
-    clock_text,
     length_seconds,
     length_text,
     seconds_between,

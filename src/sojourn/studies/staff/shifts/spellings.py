@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from sojourn.errors import InputError, plain, shorten
 from sojourn.io.tables.durations import duration_seconds
 from sojourn.io.units import SECONDS
-from sojourn.model.clock import DAY, is_time_of_day, seconds_of
+from sojourn.model.clock import DAY, clock_text, is_time_of_day, seconds_of
 
 LONGEST_OVERNIGHT = 16 * 3600  # seconds. "9:00 to 5:00" is no night shift of 20 hours
 _NAMED_TIMES = {"noon": "12:00", "midday": "12:00", "midnight": "00:00"}
@@ -48,12 +48,6 @@ def clock_seconds(written: str) -> int:
             f"'{shorten(written)}' is not a time of day. Write one as 09:30 or 5:30 pm."
         )
     return round(seconds_of(text)[0])
-
-
-def clock_text(seconds: float) -> str:
-    """Such as "09:30"."""
-    minutes, rest = divmod(round(seconds) % DAY, 60)
-    return f"{minutes // 60:02}:{minutes % 60:02}" + f":{rest:02}" * bool(rest)
 
 
 def length_text(seconds: float) -> str:

@@ -17,7 +17,7 @@ from sojourn.io.tables.numbers import read_numbers
 from sojourn.io.tables.options import SECONDS_IN, Reading
 from sojourn.io.tables.table import DataColumn, DataTable, frame_as_table, read_table
 from sojourn.io.units import SECONDS
-from sojourn.model.clock import WEEKDAYS, read_weekdays
+from sojourn.model.clock import WEEKDAYS, clock_text, read_weekdays
 from sojourn.model.network import Network
 from sojourn.notes import Note
 from sojourn.studies.staff.shifts.breaks import WrittenBreak, read_breaks
@@ -27,7 +27,6 @@ from sojourn.studies.staff.shifts.spellings import (
     Price,
     clock_seconds,
     clock_span,
-    clock_text,
     length_seconds,
     length_text,
     seconds_between,

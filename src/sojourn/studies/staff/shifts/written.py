@@ -9,14 +9,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from sojourn.errors import InputError, listing, plain, shorten
-from sojourn.model.clock import SHORT_WEEKDAYS, read_weekdays
+from sojourn.model.clock import SHORT_WEEKDAYS, clock_text, read_weekdays
 from sojourn.model.expressions.tokens import ExpressionSyntaxError
 from sojourn.studies.staff.shifts.breaks import WrittenBreak, read_breaks
 from sojourn.studies.staff.shifts.spellings import (
     Per,
     Price,
     clock_span,
-    clock_text,
     length_text,
     seconds_between,
 )
